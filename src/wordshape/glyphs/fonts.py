@@ -1,0 +1,106 @@
+"""Find fonts, and draw single characters with them."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from wordshape.errors import UserError
+
+BUILT_IN = {
+    "DejaVu Sans": "DejaVuSans.ttf",
+    "DejaVu Serif": "DejaVuSerif.ttf",
+    "STIXGeneral": "STIXGeneral.ttf",
+}
+"""Fonts that come with matplotlib, in the order in which they serve as fallbacks."""
+
+_OVERSAMPLING = 4  # Drawn large and shrunk, so that hinting does not bend the shapes.
+_EM, _BASELINE = 0.8, 0.78  # Shares of the image that leave room for Ä above and g below.
+
+
+class Font:
+    """A font, given by family name or by file."""
+
+    def __init__(self, name: str) -> None:
+        self.path = _locate(name)
+
+    @cached_property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+
+    @cached_property
+    def code_points(self) -> frozenset[int]:
+        from fontTools.ttLib import TTFont, TTLibError
+
+        try:
+            with TTFont(self.path, fontNumber=0, lazy=True) as font:
+                return frozenset(font.getBestCmap() or ())
+        except TTLibError:
+            raise UserError(f"{self.path} is not a TrueType or OpenType font.") from None
+
+
+class Renderer:
+    """Draws each character with the first font that has it, on one baseline, centred."""
+
+    def __init__(self, fonts: Iterable[str], size: int) -> None:
+        self.fonts = {name: Font(name) for name in [*fonts, *BUILT_IN]}
+        self.size = size
+        self._faces: dict[Font, ImageFont.FreeTypeFont] = {}
+
+    def covers(self, character: str) -> bool:
+        return next(self._fonts_with(character), None) is not None
+
+    def draw(self, character: str) -> NDArray[np.float32]:
+        """Ink 1 on background 0, flattened. A character in no font gets a pattern of its own."""
+        font = next(self._fonts_with(character), None)
+        image = self._draw_with(font, character) if font else _pattern(character)
+        image = image.resize((self.size, self.size), Image.Resampling.BILINEAR)
+        return np.asarray(image, dtype=np.float32).ravel() / np.float32(255)
+
+    def _fonts_with(self, character: str) -> Iterator[Font]:
+        return (font for font in self.fonts.values() if ord(character) in font.code_points)
+
+    def _draw_with(self, font: Font, character: str) -> Image.Image:
+        side = self.size * _OVERSAMPLING
+        if font not in self._faces:
+            # The basic layout is in every build of Pillow, and one character needs no shaping.
+            layout = ImageFont.Layout.BASIC
+            self._faces[font] = ImageFont.truetype(font.path, _EM * side, layout_engine=layout)
+        face = self._faces[font]
+        left, _, right, _ = face.getbbox(character, anchor="ls")
+        image = Image.new("L", (side, side))
+        origin = ((side - left - right) / 2, _BASELINE * side)
+        ImageDraw.Draw(image).text(origin, character, fill=255, font=face, anchor="ls")
+        return image
+
+
+def _pattern(character: str) -> Image.Image:
+    digest = hashlib.sha256(ord(character).to_bytes(4)).digest()
+    bits = np.unpackbits(np.frombuffer(digest[:8], dtype=np.uint8)).reshape(8, 8)
+    return Image.fromarray(np.pad(bits * np.uint8(160), 1))
+
+
+def _locate(name: str) -> Path:
+    if name in BUILT_IN:
+        # Importing matplotlib only to ask for its data folder would slow every start.
+        spec = find_spec("matplotlib")
+        assert spec is not None and spec.origin is not None
+        return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / BUILT_IN[name]
+    if (path := Path(name).expanduser()).is_file():
+        return path
+
+    from matplotlib import font_manager
+
+    # A new manager sees the fonts that were installed after matplotlib built its cache.
+    for manager in (lambda: font_manager.fontManager, font_manager.FontManager):
+        try:
+            wanted = font_manager.FontProperties(family=[name])
+            return Path(manager().findfont(wanted, fallback_to_default=False))
+        except ValueError:
+            continue
+    raise UserError(f"Font '{name}' is neither installed nor a file. Install it, or give its path.")

@@ -1,0 +1,191 @@
+"""The visual embedding of Wang, Zhang and Xing (2020): rendered characters, reduced by PCA."""
+
+import logging
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordshape.errors import UserError
+from wordshape.glyphs.fonts import Font, Renderer
+from wordshape.settings import GlyphSettings
+
+log = logging.getLogger(__name__)
+Floats = NDArray[np.float32]
+
+_RARE = 1e-4  # An accented letter below this share of the text is too rare to learn by itself.
+
+
+@dataclass(frozen=True)
+class Basis:
+    mean: Floats
+    """(pixels,)"""
+    components: Floats
+    """(dimension, pixels), orthonormal."""
+    scale: Floats
+    """(dimension,)"""
+    explained: Floats
+    """Share of the variance that the first 1, 2, … components explain, up to full rank."""
+
+    @classmethod
+    def fit(cls, images: Floats, settings: GlyphSettings) -> "Basis":
+        mean = images.mean(axis=0)
+        _, singular, components = np.linalg.svd(np.float64(images - mean), full_matrices=False)
+        rank = int((singular > 1e-4 * singular[0]).sum())
+        explained = np.cumsum(singular[:rank] ** 2) / (singular[:rank] ** 2).sum()
+        wanted = settings.dimension or int((explained[:-1] < settings.variance).sum()) + 1
+        if wanted > rank:
+            log.warning("The glyphs span %d dimensions, so %d cannot be kept.", rank, wanted)
+        singular, components = singular[: min(wanted, rank)], components[: min(wanted, rank)]
+        largest = np.take_along_axis(components, np.abs(components).argmax(1)[:, None], axis=1)
+        # Half whitening, to entries of unit size. Full whitening would erase likeness of shape.
+        scale = (singular * singular.mean() / len(images)) ** -0.5
+        arrays = (mean, components * np.sign(largest), scale, explained)
+        return cls(*(array.astype(np.float32) for array in arrays))
+
+    def project(self, images: Floats) -> Floats:
+        return (images - self.mean) @ self.components.T * self.scale
+
+
+class GlyphTable:
+    """A vector for any character: stored for those seen in training, rendered for the rest."""
+
+    def __init__(
+        self,
+        counts: Mapping[str, int],
+        vectors: Floats,
+        basis: Basis,
+        checksums: Mapping[str, str],
+        settings: GlyphSettings,
+    ) -> None:
+        self.counts, self.vectors, self.basis = dict(counts), vectors, basis
+        self.checksums, self.settings = dict(checksums), settings
+        self._rows = {character: row for row, character in enumerate(counts)}
+        if vectors.shape != (len(counts), len(basis.scale)):
+            raise ValueError("the glyph vectors do not match the alphabet")
+        total = sum(counts.values())
+        self._familiar = {
+            character: row
+            for character, row in self._rows.items()
+            if counts.get(_lower(character), 0) + counts[character] >= _RARE * total
+            or _base(character) == character
+        }
+        self.read = lru_cache(maxsize=20_000)(self._read)
+
+    @classmethod
+    def fit(cls, counts: Mapping[str, int], settings: GlyphSettings) -> "GlyphTable":
+        """Fit to the characters of a corpus, given with their frequencies."""
+        counts = _with_both_cases({" ": 0, **counts})
+        renderer = Renderer(settings.fonts, settings.size)
+        images = _draw_alphabet(renderer, counts)
+        basis = Basis.fit(images, settings)
+        checksums = {name: font.checksum for name, font in renderer.fonts.items()}
+        return cls(counts, basis.project(images), basis, checksums, settings)
+
+    @classmethod
+    def restore(
+        cls, description: dict[str, Any], arrays: Mapping[str, Floats], settings: GlyphSettings
+    ) -> "GlyphTable":
+        basis = Basis(arrays["mean"], arrays["components"], arrays["scale"], arrays["explained"])
+        return cls(description["counts"], arrays["vectors"], basis, description["fonts"], settings)
+
+    def describe(self) -> dict[str, Any]:
+        return {"counts": self.counts, "fonts": self.checksums}
+
+    def arrays(self) -> dict[str, Floats]:
+        return {"vectors": self.vectors, **vars(self.basis)}
+
+    @property
+    def dimension(self) -> int:
+        return len(self.basis.scale)
+
+    def grown(self, counts: Mapping[str, int]) -> "GlyphTable":
+        """Add the characters of another corpus. The basis and the old vectors stay."""
+        # Weighted up to the old corpus's size, so that a small corpus's letters count as familiar.
+        weight = max(1, sum(self.counts.values()) // sum(counts.values()))
+        merged = dict(self.counts)
+        for character, count in _with_both_cases(counts).items():
+            merged[character] = merged.get(character, 0) + weight * count
+        vectors = self.vectors
+        if new := list(merged)[len(self.counts) :]:
+            vectors = np.vstack([vectors, self.basis.project(_draw_alphabet(self.renderer, new))])
+        return GlyphTable(merged, vectors, self.basis, self.checksums, self.settings)
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        """The model's fonts, as far as this machine has them."""
+        present = []
+        for name, checksum in self.checksums.items():
+            try:
+                is_same = Font(name).checksum == checksum
+                present.append(name)
+            except UserError:
+                is_same = False
+            if not is_same:
+                log.warning(
+                    "Font '%s' is missing, or differs from the one used in training. "
+                    "Characters not seen in training may be read differently.",
+                    name,
+                )
+        return Renderer(present, self.settings.size)
+
+    def project(self, character: str) -> Floats:
+        """The character's own shape."""
+        if character in self._rows:
+            vector: Floats = self.vectors[self._rows[character]]
+            return vector
+        return self.basis.project(self.renderer.draw(character))
+
+    def anchor(self, character: str) -> str:
+        """The familiar character that this one passes for: its base letter, or its nearest glyph."""
+        if character in self._familiar:
+            return character
+        if (base := _base(character)) in self._familiar:
+            return base
+        if character in self._rows or not self.renderer.covers(base):
+            return character
+        offsets = self.vectors[list(self._familiar.values())] - self.project(base)
+        distances = np.linalg.norm(offsets / self.basis.scale, axis=1)
+        # Among twins, such as Latin and Cyrillic "a", the commoner is the better reading.
+        twins = np.array(list(self._familiar))[distances <= distances.min() + 1e-3]
+        return str(max(twins, key=self.counts.__getitem__))
+
+    def _read(self, character: str) -> Floats:
+        """The caseless vector that a word reader gets.
+
+        Case is folded through the anchor, so Greek "Ν" is read as "n", not as its own "ν".
+        """
+        anchor = self.anchor(character)
+        difference = self.project(character) - self.project(anchor)
+        return self.project(_lower(anchor)) + np.float32(1 - self.settings.pull) * difference
+
+
+def _lower(character: str) -> str:
+    return character.lower()[0]
+
+
+def _base(character: str) -> str:
+    """The character without its accents."""
+    base, *marks = unicodedata.normalize("NFD", character)
+    return base if all(map(unicodedata.combining, marks)) else character
+
+
+def _with_both_cases(counts: Mapping[str, int]) -> dict[str, int]:
+    forms = {form for c in counts for form in (c, _lower(c), c.upper()) if len(form) == 1}
+    return {form: counts.get(form, 0) for form in sorted(forms)}
+
+
+def _draw_alphabet(renderer: Renderer, characters: Iterable[str]) -> Floats:
+    characters = list(characters)
+    if missing := [c for c in characters if c.isalnum() and not renderer.covers(c)]:
+        log.warning(
+            "No font has %d of the characters, such as %s. Each gets a vector of its own, "
+            "unrelated to its shape. Name a font that has them in the setting glyphs.fonts.",
+            len(missing),
+            " ".join(missing[:5]),
+        )
+    return np.stack([renderer.draw(character) for character in characters])

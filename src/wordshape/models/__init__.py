@@ -1,0 +1,1 @@
+"""Whole networks: tensors in, tensors out."""

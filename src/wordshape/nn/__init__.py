@@ -1,0 +1,1 @@
+"""PyTorch layers: embeddings, readers and the Transformer."""

@@ -1,0 +1,47 @@
+"""A character CNN that gives one vector per word, or per piece of a long word."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from wordshape.nn.readers.base import Reader
+from wordshape.settings import ModelSettings
+from wordshape.text.spelling import MARKS
+
+
+class WordCNN(Reader):
+    """After Kim et al. (2016). Each distinct piece in a batch is read once."""
+
+    units = "words"
+
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__(settings)
+        self.symbol_width, self.filter_width = settings.character_width, settings.filter_width
+        filters, width = settings.filters, settings.width
+        self.convolution = nn.Linear(self.filter_width * self.symbol_width, filters, bias=False)
+        # Max-pooled features share a large common part. Left in, as LayerNorm leaves it, it makes
+        # all words drift to one vector, and the model learns to ignore its source.
+        self.norm = nn.BatchNorm1d(filters, momentum=0.05)
+        self.hidden = nn.Linear(filters, filters)
+        self.projection = nn.Linear(2 * filters, width, bias=False)
+        self.marks = nn.Embedding(MARKS, width)
+        nn.init.normal_(self.marks.weight, std=0.1)
+
+    def forward(self, symbols: Tensor, source: Mapping[str, Tensor]) -> Tensor:
+        features = self.norm(self._pool(symbols, source["spellings"]))
+        pieces = self.projection(torch.cat([features, F.relu(self.hidden(features))], dim=-1))
+        pieces = F.layer_norm(pieces, pieces.shape[-1:])
+        marks = F.embedding(source["marks"], self.marks.weight.to(pieces.dtype))
+        return F.embedding(source["pieces"], pieces) + marks
+
+    def _pool(self, characters: Tensor, spellings: Tensor) -> Tensor:
+        """Each filter's strongest response: (pieces, filters)."""
+        characters = F.pad(characters, (0, 0, 1, 0))  # Spellings use 0 for padding.
+        letters = F.embedding(spellings, characters)
+        count = spellings.shape[1] - self.filter_width + 1
+        windows = torch.cat([letters[:, at : at + count] for at in range(self.filter_width)], -1)
+        responses = self.convolution(windows)  # (pieces, windows, filters)
+        # Channels-last pooling is vectorised on CPUs, which `max` with indices is not.
+        return F.max_pool2d(responses[:, None].permute(0, 3, 1, 2), (1, count)).flatten(1)

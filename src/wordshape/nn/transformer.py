@@ -1,0 +1,161 @@
+"""A pre-norm Transformer. Caches belong to the caller, never to the layers."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from wordshape.nn.dropout import Dropout
+from wordshape.settings import ModelSettings
+
+
+def add_positions(x: Tensor, start: int = 0) -> Tensor:
+    """Add sinusoidal positions to (batch, length, width)."""
+    length, width = x.shape[1:]
+    frequencies = torch.logspace(0, -3, width // 2, device=x.device)
+    angles = torch.arange(start, start + length, device=x.device)[:, None] * frequencies
+    return x + torch.cat([angles.sin(), angles.cos()], dim=-1).to(x.dtype)
+
+
+def attention_bias(is_hidden: Tensor, dtype: torch.dtype) -> Tensor:
+    return torch.zeros_like(is_hidden, dtype=dtype).masked_fill_(is_hidden, -math.inf)
+
+
+class Attention(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.query, self.key, self.value, self.output = (
+            nn.Linear(settings.width, settings.width, bias=False) for _ in range(4)
+        )
+
+    def remember(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """Keys and values, each (batch, heads, length, head width)."""
+        return self._split(self.key(x)), self._split(self.value(x))
+
+    def forward(self, x: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+        queries = self._split(self.query(x))
+        if queries.is_cpu and self.training:
+            # On sentences, the fused CPU kernel's backward pass is several times slower than this.
+            scores = queries @ keys.mT * queries.shape[-1] ** -0.5
+            mixed = (scores if bias is None else scores + bias).softmax(dim=-1) @ values
+        else:
+            mixed = F.scaled_dot_product_attention(queries, keys, values, bias)
+        output: Tensor = self.output(mixed.transpose(1, 2).flatten(2))
+        return output
+
+    def _split(self, x: Tensor) -> Tensor:
+        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2).contiguous()
+
+
+@dataclass
+class LayerCache:
+    """What one decoder layer keeps between steps, as (keys, values)."""
+
+    source: tuple[Tensor, Tensor]
+    target: tuple[Tensor, Tensor] | None = None
+
+    def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        if self.target is not None:
+            keys = torch.cat([self.target[0], keys], dim=2)
+            values = torch.cat([self.target[1], values], dim=2)
+        self.target = keys, values
+        return self.target
+
+    def keep_sources(self, sentences: Tensor) -> None:
+        self.source = self.source[0][sentences], self.source[1][sentences]
+
+    def keep_targets(self, rows: Tensor) -> None:
+        if self.target is not None:
+            self.target = self.target[0].index_select(0, rows), self.target[1].index_select(0, rows)
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.attention_norm = nn.LayerNorm(settings.width)
+        self.attention = Attention(settings)
+        self.feed_forward = _feed_forward(settings)
+        self.dropout = Dropout()
+
+    def forward(self, x: Tensor, bias: Tensor) -> Tensor:
+        normed = self.attention_norm(x)
+        x = x + self.dropout(self.attention(normed, *self.attention.remember(normed), bias))
+        x = x + self.dropout(self.feed_forward(x))
+        return x
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.attention_norm = nn.LayerNorm(settings.width)
+        self.attention = Attention(settings)
+        self.source_norm = nn.LayerNorm(settings.width)
+        self.source_attention = Attention(settings)
+        self.feed_forward = _feed_forward(settings)
+        self.dropout = Dropout()
+
+    def forward(
+        self, x: Tensor, cache: LayerCache, bias: Tensor | None, source_bias: Tensor
+    ) -> Tensor:
+        """`x` is (rows, length, width), where each sentence owns equally many adjacent rows."""
+        normed = self.attention_norm(x)
+        past = cache.extend(*self.attention.remember(normed))
+        x = x + self.dropout(self.attention(normed, *past, bias))
+        # All hypotheses of a sentence query one copy of its source.
+        queries = self.source_norm(x).view(len(source_bias), -1, x.shape[-1])
+        x = x + self.dropout(self.source_attention(queries, *cache.source, source_bias).view_as(x))
+        x = x + self.dropout(self.feed_forward(x))
+        return x
+
+
+class Encoder(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(EncoderLayer(settings) for _ in range(settings.encoder_layers))
+        self.norm = nn.LayerNorm(settings.width)
+        self.dropout = Dropout()
+
+    def forward(self, x: Tensor, is_padding: Tensor) -> Tensor:
+        bias = attention_bias(is_padding[:, None, None], x.dtype)
+        x = self.dropout(add_positions(x))
+        for layer in self.layers:
+            x = layer(x, bias)
+        x = self.norm(x)
+        return x
+
+
+class Decoder(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(DecoderLayer(settings) for _ in range(settings.decoder_layers))
+        self.norm = nn.LayerNorm(settings.width)
+        self.dropout = Dropout()
+
+    def start(self, memory: Tensor) -> list[LayerCache]:
+        layers = [layer for layer in self.layers if isinstance(layer, DecoderLayer)]
+        return [LayerCache(layer.source_attention.remember(memory)) for layer in layers]
+
+    def forward(self, x: Tensor, caches: list[LayerCache], is_padding: Tensor) -> Tensor:
+        """Continue the cached prefix with `x`. `is_padding` describes the source."""
+        length = x.shape[1]
+        start = 0 if caches[0].target is None else caches[0].target[0].shape[2]
+        is_later = torch.ones(length, start + length, dtype=torch.bool, device=x.device)
+        bias = attention_bias(is_later.triu(start + 1), x.dtype) if length > 1 else None
+        source_bias = attention_bias(is_padding[:, None, None], x.dtype)
+        x = self.dropout(add_positions(x, start))
+        for layer, cache in zip(self.layers, caches, strict=True):
+            x = layer(x, cache, bias, source_bias)
+        x = self.norm(x)
+        return x
+
+
+def _feed_forward(settings: ModelSettings) -> nn.Module:
+    return nn.Sequential(
+        nn.LayerNorm(settings.width),
+        nn.Linear(settings.width, settings.feed_forward, bias=False),
+        nn.ReLU(inplace=True),
+        nn.Linear(settings.feed_forward, settings.width, bias=False),
+    )

@@ -1,0 +1,94 @@
+"""Beam search over any model that can take one step at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordshape.text.symbols import END
+
+Ints = NDArray[np.int64]
+
+
+class Stepper(Protocol):
+    """A batch of encoded sentences, each with equally many hypotheses."""
+
+    def step(self, tokens: Ints) -> NDArray[np.float32]:
+        """Append `tokens`, (sentences, beam). Return log-probabilities, (sentences, beam, V)."""
+
+    def keep(self, sentences: Ints, parents: Ints) -> None:
+        """Go on with these sentences only, and with these hypotheses of each, (kept, beam)."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    tokens: list[int]
+    """Without the end symbol."""
+    log_prob: float
+    score: float
+    """The log-probability over the length to the power of the penalty. The end symbol counts."""
+    is_cut: bool = False
+    """Whether the length limit ended it."""
+
+
+def beam_search(
+    stepper: Stepper, limits: Sequence[int], *, beam: int, nbest: int = 1, penalty: float = 1.0
+) -> list[list[Hypothesis]]:
+    """Each sentence's finished hypotheses, best first, with at most `limits[i]` tokens.
+
+    A sentence is retired once no live hypothesis could still reach its `nbest` best.
+    """
+    finished: list[list[Hypothesis]] = [[] for _ in limits]
+    active, limit = np.arange(len(limits)), np.asarray(limits)
+    to_beat = np.full(len(limits), -np.inf)
+    history = np.full((len(limits), 1, 1), END)  # (sentences, beam, length)
+    totals = np.zeros((len(limits), 1), dtype=np.float32)
+
+    def finish(row: int, tokens: Ints, total: float, *, is_cut: bool) -> None:
+        found = finished[active[row]]
+        score = total / (len(tokens) + (not is_cut)) ** penalty
+        found.append(Hypothesis(tokens.tolist(), total, score, is_cut))
+        found.sort(key=lambda hypothesis: (hypothesis.is_cut, -hypothesis.score))
+        if len(found) >= nbest:
+            to_beat[active[row]] = found[nbest - 1].score
+
+    while len(active):
+        candidates = stepper.step(history[:, :, -1]) + totals[:, :, None]
+        endings = candidates[:, :, END].copy()
+        candidates[:, :, END] = -np.inf
+        totals, parents, tokens = _best(candidates, beam)
+        # A hypothesis may end only if ending is among the sentence's `beam` best moves.
+        floor = np.sort(np.hstack([totals, endings]), axis=1)[:, -totals.shape[1], None]
+        for row, slot in np.argwhere((endings >= floor) & np.isfinite(endings)):
+            finish(row, history[row, slot, 1:], float(endings[row, slot]), is_cut=False)
+
+        history = np.take_along_axis(history, parents[:, :, None], axis=1)
+        history = np.concatenate([history, tokens[:, :, None]], axis=2)
+        # Totals only fall, so the best case is to lose nothing more and run to the limit.
+        is_hopeful = totals[:, 0] / limit[active] ** penalty > to_beat[active]
+        if beam == 1:
+            is_hopeful &= endings[:, 0] < totals[:, 0]
+        is_full = history.shape[2] > limit[active]
+        for row in np.flatnonzero(is_hopeful & is_full):
+            finish(int(row), history[row, 0, 1:], float(totals[row, 0]), is_cut=True)
+
+        kept = np.flatnonzero(is_hopeful & ~is_full)
+        active, history, totals = active[kept], history[kept], totals[kept]
+        stepper.keep(kept, parents[kept])
+    return finished
+
+
+def _best(candidates: NDArray[np.float32], beam: int) -> tuple[NDArray[np.float32], Ints, Ints]:
+    """The highest totals of each sentence, in order, with their parents and tokens."""
+    flat = candidates.reshape(len(candidates), -1)
+    rows = np.arange(len(flat))
+    totals, picks = [], []
+    # For a narrow beam, a few passes of argmax beat one partition of the whole vocabulary.
+    for _ in range(beam):
+        picks.append(flat.argmax(axis=1))
+        totals.append(flat[rows, picks[-1]])
+        flat[rows, picks[-1]] = -np.inf
+    parents, tokens = np.divmod(np.stack(picks, axis=1), candidates.shape[2])
+    return np.stack(totals, axis=1), parents, tokens

@@ -1,0 +1,212 @@
+"""Every setting, declared once with its default and its help."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import NonNegativeFloat as Weight
+from pydantic import PositiveInt as Count
+
+from wordshape.errors import UserError
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, le=0.9)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class TextSettings(Section):
+    units: Literal["words", "subwords"] = "words"
+    """What the source is cut into: spelled words, or subwords."""
+    normalization: Literal["NFC"] = "NFC"
+    """The Unicode normal form of everything that the model reads and writes."""
+    fold: bool = True
+    """Drop invisible characters from the source and read compatibility forms as plain ones."""
+    whole_word: Count = 10
+    """Words up to this many characters get one vector."""
+    stride: Count = 6
+    """Characters per vector in longer words and in text without spaces."""
+    subwords: Count = 8000
+    """The most merges to learn for one side."""
+    subword_count: Count = 25
+    """How often a subword must occur to be learned."""
+    subword_dropout: Rate = 0.0
+    """Chance that a source subword is split in two during training."""
+
+
+class GlyphSettings(Section):
+    fonts: tuple[str, ...] = ()
+    """Font names or files, tried in order before the built-in fallbacks."""
+    size: Annotated[int, Field(ge=8, le=64)] = 20
+    """Side of each character's image, in pixels."""
+    variance: Annotated[float, Field(gt=0, le=1)] = 0.99
+    """Keep the fewest principal components that explain this share of the variance."""
+    dimension: Count | None = None
+    """Keep this many components instead."""
+    pull: Share = 0.75
+    """How far an unfamiliar character moves towards the familiar one that it resembles."""
+
+
+class NoiseSettings(Section):
+    """Each value is the share of training sentences that get this noise in an epoch."""
+
+    typo: Share = 0.5
+    """Deleted, inserted, replaced and swapped letters, in up to every word."""
+    join: Share = 0.08
+    """Up to half of the spaces removed."""
+    split: Share = 0.08
+    """Up to half of the words split."""
+    leet: Share = 0.06
+    """Up to 60% of letters written as digits or signs."""
+    case: Share = 0.15
+    """The whole sentence in capitals or in lower case."""
+
+
+class CopySettings(Section):
+    rare: Annotated[int, Field(ge=0)] = 10
+    """A word on both sides of a pair is copied if the targets hold it fewer times than this."""
+    names: Share = 0.25
+    """Chance that the names shared by a pair are swapped for invented ones."""
+    numbers: Share = 0.7
+    """Chance that the numbers shared by a pair are swapped for random ones."""
+    planted: Share = 0.01
+    """Chance that a placeholder or number is added to one end of both sides."""
+
+
+class ModelSettings(Section):
+    embedding: Literal["glyph", "learned"] = "glyph"
+    """How a source symbol becomes a vector."""
+    reader: str = "word-cnn"
+    """What turns symbols into encoder positions: `word-cnn` or `none`."""
+    character_width: Count = 48
+    """Size of a character's vector."""
+    filters: Count = 512
+    """Convolution filters in the word reader."""
+    filter_width: Count = 4
+    """Characters that one filter sees."""
+    width: Count = 256
+    """Size of the Transformer's vectors."""
+    heads: Count = 4
+    """Attention heads."""
+    feed_forward: Count = 768
+    """Inner size of the feed-forward sublayers."""
+    encoder_layers: Count = 4
+    """Transformer layers that read."""
+    decoder_layers: Count = 2
+    """Transformer layers that write."""
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % (2 * self.heads):
+            raise ValueError("width must be a multiple of twice the number of heads")
+        return self
+
+
+class TrainingSettings(Section):
+    batch_tokens: Count = 2400
+    """Positions per batch on each side. Small data sets get smaller batches."""
+    learning_rate: Annotated[float, Field(gt=0)] = 4e-3
+    """Peak rate. Fine-tuning starts from a quarter of its parent's."""
+    weight_decay: Weight = 0.1
+    """Decoupled decay of the weight matrices."""
+    warmup_steps: Count = 50
+    """Steps over which the rate rises."""
+    cooldown: Annotated[float, Field(gt=0, le=1)] = 0.6
+    """Last share of the budget, over which the rate falls to zero."""
+    dropout: Rate = 0.25
+    """Dropout at its full strength."""
+    dropout_epochs: Weight = 12
+    """Epochs over which dropout rises from zero, so that short runs get little."""
+    label_smoothing: Rate = 0.1
+    """Probability spread over all outputs."""
+    clean_word_loss: Weight = 0.5
+    """Weight of the loss that names the clean word from its noisy vector."""
+    averaging: Share = 0.1
+    """The saved weights are a moving average over about this share of the steps so far."""
+    patience: Count = 5
+    """Without a budget, cool down and stop after this many validations with no gain."""
+    max_length: Count = 1000
+    """Pairs with more characters than this on either side are skipped, and counted."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """`auto` trains in bfloat16 where the hardware has instructions for it."""
+    checkpoint_seconds: Weight = 60
+    """Time between checkpoints."""
+
+
+class DecodingSettings(Section):
+    beam: Annotated[int, Field(ge=1, le=100)] = 5
+    """Hypotheses kept at each step."""
+    length_penalty: Weight = 1.0
+    """A score is the log-probability divided by the length to this power."""
+
+
+class Settings(Section):
+    text: TextSettings = TextSettings()
+    glyphs: GlyphSettings = GlyphSettings()
+    noise: NoiseSettings = NoiseSettings()
+    copying: CopySettings = CopySettings()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSettings = TrainingSettings()
+    decoding: DecodingSettings = DecodingSettings()
+
+    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with changes given as `{"model.width": 128}` or `{"model": {"width": 128}}`."""
+        values = self.model_dump()
+        for key, value in flatten(changes).items():
+            section, _, name = key.partition(".")
+            if name not in values.get(section, {}):
+                choices = flatten({section: values[section]}) if section in values else values
+                raise UserError(f"There is no setting '{key}'. Choose from: {', '.join(choices)}.")
+            values[section][name] = value
+        try:
+            return Settings.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            key = ".".join(map(str, problem["loc"]))
+            raise UserError(f"Setting '{key}': {problem['msg']}.") from None
+
+
+def flatten(sections: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn `{"model": {"width": 128}}` into `{"model.width": 128}`."""
+    flat: dict[str, Any] = {}
+    for key, value in sections.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{name}": inner for name, inner in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The settings in a TOML file, by dotted key."""
+    try:
+        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise UserError(f"{path} is not TOML in UTF-8: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long to train. It is false if neither limit is set."""
+
+    minutes: float | None = None
+    steps: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.minutes is not None and self.steps is not None:
+            raise UserError("Give --minutes or --steps, not both.")
+        if any(n is not None and not 0 < n < math.inf for n in (self.minutes, self.steps)):
+            raise UserError("--minutes and --steps take a number above zero.")
+
+    def __bool__(self) -> bool:
+        return bool(self.minutes or self.steps)

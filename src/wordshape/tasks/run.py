@@ -1,0 +1,229 @@
+"""Start, resume or fine-tune a training run in a folder."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from wordshape import folder as files
+from wordshape.errors import UserError
+from wordshape.settings import Budget, Settings, flatten, read_config
+from wordshape.tasks import load, model_class, restore
+from wordshape.tasks.model import Model
+from wordshape.text.files import FilePath
+from wordshape.text.pairs import Data, Layout, Pair, read_pairs, split_pairs
+from wordshape.text.words import fold
+
+log = logging.getLogger(__name__)
+
+_OUTPUTS = (files.DESCRIPTION, files.CHECKPOINT, files.WEIGHTS, files.METRICS, files.CURVE)
+_FIXED_SECTIONS = ("model", "glyphs", "text")  # These shape the weights and the symbol tables.
+_MOST_VALIDATION = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The arguments of `wordshape.train`."""
+
+    task: str
+    train: Data
+    out: FilePath
+    valid: Data | None = None
+    """By default a twentieth of `train`, up to 1,000 pairs, that shares no source with the rest."""
+    preset: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Changes to the preset, such as `{"model.width": 128}`."""
+    minutes: float | None = None
+    steps: int | None = None
+    seed: int | None = None
+    resume: bool = False
+    overwrite: bool = False
+    parent: FilePath | None = None
+    """A model to fine-tune."""
+    layout: Layout = field(default_factory=Layout)
+    command: str | None = None
+    """Recorded in the model."""
+
+    def execute(self, started: float | None = None) -> Model:
+        """Train, and return the best model. The budget has been running since `started`."""
+        started = started or time.monotonic()
+        budget, folder = Budget(self.minutes, self.steps), Path(self.out).expanduser()
+        if self.seed is not None and not 0 <= self.seed < 2**63:
+            raise UserError("--seed takes a whole number from 0 to 2^63.")
+        self._check_folder(folder)
+        train = read_pairs(self.train, self.layout)
+        valid = None if self.valid is None else read_pairs(self.valid, self.layout)
+        with _locked(folder):
+            self._train(train, valid, budget, folder, started)
+        return load(folder)
+
+    def _train(
+        self, train: list[Pair], valid: list[Pair] | None, budget: Budget, folder: Path, started: float
+    ) -> None:
+        import torch
+
+        from wordshape.training.loop import Trainer
+
+        plan: dict[str, Any] = {"data": _fingerprint(train, valid), "budget": asdict(budget)}
+        checkpoint = None
+        if self.resume and (folder / files.CHECKPOINT).exists():
+            checkpoint = files.read_arrays(folder / files.CHECKPOINT)
+            with files.blaming(folder / files.CHECKPOINT):
+                model, plan = self._resumed(*checkpoint, plan)
+            train, valid = _usable(train, valid, model.settings, plan["seed"])
+        else:
+            plan["seed"] = self.seed or 0
+            parent = None if self.parent is None else load(self.parent)
+            settings = self._starting_settings(parent)
+            train, valid = _usable(train, valid, settings, plan["seed"])
+            torch.manual_seed(plan["seed"])
+            model = model_class(self.task).create(train, settings, parent)
+            model.provenance = self._provenance(parent, plan["seed"], len(train))
+
+        problem = model.problem(train, valid, folder, plan["seed"])
+        trainer = Trainer(problem, model.settings.training, Budget(**plan["budget"]), folder)
+        if checkpoint:
+            trainer.restore(*checkpoint)
+            if trainer.schedule.is_over() and trainer.state.is_finished:
+                log.info("This run is finished. Give a larger budget to train it further.")
+                return
+            log.info("Resuming at step %d.", trainer.state.step)
+            trainer.state.is_finished = False
+        else:
+            for name in _OUTPUTS:
+                (folder / name).unlink(missing_ok=True)
+            if self.parent is not None:
+                trainer.validate()
+        log.info(
+            "Training on %s pairs, validating on %s (%s, %s).",
+            *(f"{len(train):,}", f"{len(valid):,}", trainer.device, trainer.dtype),
+        )
+        description, arrays = model.describe()
+        del checkpoint
+        trainer.run(started, {"plan": plan, "model": description}, files.prefixed("module", arrays))
+
+    def _check_folder(self, folder: Path) -> None:
+        if self.resume and self.overwrite:
+            raise UserError("Give --resume or --overwrite, not both.")
+        if self.parent is not None and files.locate(self.parent).resolve() == folder.resolve():
+            raise UserError("--from and --out name the same folder. Fine-tune into a new one.")
+        taken = [name for name in _OUTPUTS if (folder / name).exists()]
+        if not taken or self.overwrite or (self.resume and files.CHECKPOINT in taken):
+            return
+        way_on = "Continue it with --resume" if files.CHECKPOINT in taken else "Fine-tune --from it"
+        raise UserError(
+            f"{folder} already holds {taken[0]}. {way_on}, choose another --out, "
+            "or replace it with --overwrite."
+        )
+
+    def _starting_settings(self, parent: Model | None) -> Settings:
+        if parent is None:
+            preset = self.preset or model_class(self.task).default_preset
+            return Settings().updated(self._preset(preset)).updated(self.settings)
+        if parent.task != self.task:
+            raise UserError(f"{self.parent} is a model for '{parent.task}', not '{self.task}'.")
+        is_tuned = parent.provenance.get("parent") is not None
+        rate = parent.settings.training.learning_rate / (1 if is_tuned else 4)
+        return self._changed(parent.settings.updated({"training.learning_rate": rate}), parent)
+
+    def _preset(self, name: str) -> dict[str, Any]:
+        presets = {path.stem: path for path in sorted(model_class(self.task).presets.glob("*.toml"))}
+        if name not in presets:
+            raise UserError(f"There is no preset '{name}'. Choose from: {', '.join(presets)}.")
+        return read_config(presets[name])
+
+    def _changed(self, settings: Settings, model: Model) -> Settings:
+        """Apply the user's changes, none of which may alter the shape of an existing model."""
+        if self.preset not in (None, preset := model.provenance.get("preset")):
+            raise UserError(f"The model was made with the preset '{preset}'. Leave out --preset.")
+        changed = settings.updated(self.settings)
+        before, after = flatten(settings.model_dump()), flatten(changed.model_dump())
+        for key in before:
+            if key.partition(".")[0] in _FIXED_SECTIONS and before[key] != after[key]:
+                raise UserError(f"The model has {key}={before[key]}, which cannot change.")
+        return changed
+
+    def _resumed(
+        self, arrays: files.Arrays, note: dict[str, Any], wish: dict[str, Any]
+    ) -> tuple[Model, dict[str, Any]]:
+        plan, description = note["plan"], note["model"]
+        if plan["data"] != wish["data"]:
+            raise UserError(
+                "--resume needs the data that the run began with. To go on with other data, "
+                "fine-tune into a new folder with --from."
+            )
+        if self.seed not in (None, plan["seed"]):
+            raise UserError(f"The run began with --seed {plan['seed']}, which cannot change.")
+        arrays = files.section("module", arrays)
+        stored = restore(description, arrays)
+        settings = self._changed(stored.settings, stored).model_dump()
+        budget = wish["budget"] if Budget(**wish["budget"]) else plan["budget"]
+        return restore({**description, "settings": settings}, arrays), {**plan, "budget": budget}
+
+    def _provenance(self, parent: Model | None, seed: int, pairs: int) -> dict[str, Any]:
+        default = parent.provenance.get("preset") if parent else model_class(self.task).default_preset
+        return {
+            "wordshape": version("wordshape"),
+            "command": self.command,
+            "preset": self.preset or default,
+            "parent": None if self.parent is None else Path(self.parent).name,
+            "seed": seed,
+            "pairs": pairs,
+        }
+
+
+def _usable(
+    train: list[Pair], valid: list[Pair] | None, settings: Settings, seed: int
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs to train on and those to validate on."""
+    limit = settings.training.max_length
+    kept = [p for p in train if max(map(len, p)) <= limit and fold(p.source).strip()]
+    if len(kept) < len(train):
+        log.warning(
+            "Skipped %d pair(s) with no visible source, or with a side of over %d characters "
+            "(the setting training.max_length).",
+            *(len(train) - len(kept), limit),
+        )
+    if not kept:
+        raise UserError("No pair is left to train on. Split the text into sentences.")
+    if valid is None:
+        valid, kept = split_pairs(kept, [min(1000, max(1, len(kept) // 20))], seed)
+        if not valid:
+            raise UserError("All pairs have one source, so none can be held out. Give --valid.")
+    elif len(valid) > _MOST_VALIDATION:
+        log.warning("Validating on a sample of the %d validation pairs, to save time.", len(valid))
+        valid = split_pairs(valid, [_MOST_VALIDATION], seed)[0] or valid
+    return kept, valid
+
+
+def _fingerprint(*parts: Sequence[Pair] | None) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        for pair in [*(part or ()), None]:
+            digest.update(json.dumps(pair).encode())
+    return digest.hexdigest()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep a second run out of the folder. The system frees the lock of a killed process."""
+    lock = FileLock(folder / ".lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another run is training in {folder}.") from None
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,169 @@
+"""Turn source words into the arrays that an embedding and a reader take."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from random import Random
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from wordshape.folder import Arrays
+from wordshape.glyphs import GlyphTable
+from wordshape.settings import Settings
+from wordshape.text.spelling import mark, pad, spell
+from wordshape.text.subwords import Subwords
+from wordshape.text.symbols import Symbols
+from wordshape.text.words import STAND_IN, Word, cut_word
+
+
+class Encoded(NamedTuple):
+    """One sentence, as a list of encoder positions."""
+
+    units: list[Any]
+    marks: list[int]
+    starts: list[int]
+    """The first position of each word."""
+
+
+class Source(ABC):
+    """A symbol table for one value of `text.units`."""
+
+    size: int
+    """The size of the embedding's input."""
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
+        """Learn from word counts. Everything in `parent` keeps its place."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self: ...
+
+    @abstractmethod
+    def describe(self) -> tuple[dict[str, Any], Arrays]: ...
+
+    @abstractmethod
+    def knows(self, character: str) -> bool: ...
+
+    @abstractmethod
+    def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
+        """Training passes `rng`, for any randomness in the cutting."""
+
+    def batch(self, sentences: Sequence[Encoded]) -> Arrays:
+        lengths = np.array([len(sentence.units) for sentence in sentences])
+        is_padding = np.arange(lengths.max()) >= lengths[:, None]
+        can_copy = np.zeros_like(is_padding)
+        np.put_along_axis(can_copy, pad([s.starts for s in sentences]), values=True, axis=1)
+        return {"is_padding": is_padding, "can_copy": can_copy, **self._symbols(sentences)}
+
+    @abstractmethod
+    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays: ...
+
+
+class SpelledSource(Source):
+    """Words spelled in characters, which are read by their glyphs or by a learned table."""
+
+    def __init__(self, alphabet: GlyphTable | Symbols, settings: Settings) -> None:
+        self.alphabet = alphabet
+        self.size = alphabet.dimension if isinstance(alphabet, GlyphTable) else len(alphabet)
+        self.whole, self.stride = settings.text.whole_word, settings.text.stride
+        self.length = max(self.whole + 2, self.stride + 2, settings.model.filter_width)
+        self._cut = lru_cache(maxsize=50_000)(self._pieces_and_marks)
+
+    @classmethod
+    def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
+        counts = count_characters(words)
+        if parent and isinstance(parent.alphabet, GlyphTable):
+            return cls(parent.alphabet.grown(counts), settings)
+        if settings.model.embedding == "glyph":
+            return cls(GlyphTable.fit(counts, settings.glyphs), settings)
+        known = parent.alphabet.symbols if parent and isinstance(parent.alphabet, Symbols) else []
+        return cls(Symbols([*known, " ", *sorted(c.lower() for c in counts)]), settings)
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
+        if settings.model.embedding == "glyph":
+            return cls(GlyphTable.restore(description, arrays, settings.glyphs), settings)
+        return cls(Symbols(description["symbols"]), settings)
+
+    def describe(self) -> tuple[dict[str, Any], Arrays]:
+        if isinstance(self.alphabet, GlyphTable):
+            return self.alphabet.describe(), self.alphabet.arrays()
+        return {"symbols": self.alphabet.symbols}, {}
+
+    def knows(self, character: str) -> bool:
+        if isinstance(self.alphabet, GlyphTable):
+            return character in self.alphabet.counts
+        return character.lower() in self.alphabet
+
+    def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
+        encoded = Encoded([], [], [])
+        for word in words:
+            pieces, marks = self._cut(word.visible, bool(word.gap) or not encoded.starts)
+            encoded.starts.append(len(encoded.units))
+            encoded.units.extend(pieces)
+            encoded.marks.extend(marks)
+        return encoded
+
+    def _pieces_and_marks(self, text: str, follows_space: bool) -> tuple[list[str], list[int]]:
+        pieces = cut_word(text, self.whole, self.stride)
+        first = mark(text, follows_space=follows_space)
+        return pieces, [first, *(mark(piece[1:-1], follows_space=False) for piece in pieces[1:])]
+
+    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays:
+        characters, arrays = spell([sentence.units for sentence in sentences], self.length)
+        if isinstance(self.alphabet, GlyphTable):
+            arrays["symbols"] = np.stack([self.alphabet.read(c) for c in characters])
+        else:
+            arrays["symbols"] = np.array(self.alphabet.encode(c.lower() for c in characters))
+        return {**arrays, "marks": pad([sentence.marks for sentence in sentences])}
+
+
+class SubwordSource(Source):
+    def __init__(self, subwords: Subwords, settings: Settings) -> None:
+        self.subwords, self.size = subwords, len(subwords)
+        self.dropout = settings.text.subword_dropout
+
+    @classmethod
+    def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
+        texts = Counter([f" 0123456789{STAND_IN}"])
+        for word, count in words.items():
+            texts[" " * bool(word.gap) + word.visible] += count
+        subwords = Subwords.learn(texts, settings.text.subwords, settings.text.subword_count)
+        return cls(parent.subwords.grown(subwords) if parent else subwords, settings)
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
+        return cls(Subwords(**description), settings)
+
+    def describe(self) -> tuple[dict[str, Any], Arrays]:
+        return self.subwords.describe(), {}
+
+    def knows(self, character: str) -> bool:
+        return character in self.subwords.symbols
+
+    def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
+        encoded = Encoded([], [], [])
+        for word in words:
+            text = f" {word.visible}" if word.gap or not encoded.starts else word.visible
+            encoded.starts.append(len(encoded.units))
+            encoded.units.extend(self.subwords.encode(text, self.dropout, rng))
+        return encoded
+
+    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays:
+        return {"symbols": pad([sentence.units for sentence in sentences])}
+
+
+SOURCES: dict[str, type[Source]] = {"words": SpelledSource, "subwords": SubwordSource}
+
+
+def count_characters(words: Counter[Word]) -> Counter[str]:
+    """Character frequencies. Digits and the stand-in are always there, since training adds them."""
+    counts = Counter(f"0123456789{STAND_IN}")
+    for word, count in words.items():
+        for character in word.visible:
+            counts[character] += count
+    return counts

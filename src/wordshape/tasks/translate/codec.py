@@ -1,0 +1,132 @@
+"""Everything between a translator's text and its network's numbers."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordshape.folder import Arrays
+from wordshape.settings import Settings
+from wordshape.tasks.sources import SOURCES, Encoded, Source
+from wordshape.text.pairs import Pair
+from wordshape.text.sentences import SentenceSplitter
+from wordshape.text.subwords import Subwords
+from wordshape.text.symbols import END, TRIM
+from wordshape.text.words import Word, split_words
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A place in a target that repeats a source word."""
+
+    word: int
+    is_trimmed: bool = False
+    """Without its last letter, as when "Annas" becomes "Anna's"."""
+
+
+@dataclass(frozen=True)
+class Codec:
+    settings: Settings
+    source: Source
+    target: Subwords
+    splitter: SentenceSplitter
+    length_ratio: float
+    """Target tokens per source position that hardly any training pair exceeds."""
+    joiner: str
+    """What stands between two target sentences."""
+
+    @classmethod
+    def learn(
+        cls, pairs: Sequence[Pair], settings: Settings, parent: "Codec | None" = None
+    ) -> "Codec":
+        """Learn from training pairs. All symbols of `parent` keep their numbers."""
+        text, counts = settings.text, Counter[Word]()
+
+        def sentences() -> Iterable[list[Word]]:
+            for pair in pairs:
+                words = split_words(f" {pair.source}", folded=text.fold)
+                counts.update(words)
+                yield words
+
+        splitter = SentenceSplitter.learn(sentences())
+        source = SOURCES[text.units].learn(counts, settings, parent.source if parent else None)
+        targets = [unicodedata.normalize("NFC", f" {pair.target}") for pair in pairs]
+        target = Subwords.learn(Counter(targets), text.subwords, text.subword_count)
+        if parent:
+            target, splitter = parent.target.grown(target), parent.splitter.grown(splitter)
+        ratios = [
+            len(target.encode(targets[index]))
+            / len(source.encode(split_words(pairs[index].source, folded=text.fold)).units)
+            for index in range(0, len(pairs), 1 + len(pairs) // 5000)
+        ]
+        ratio = max(float(np.quantile(ratios, 0.995)), parent.length_ratio if parent else 1.0)
+        is_wide = sum(unicodedata.east_asian_width(t[-1]) in "WF" for t in targets) > len(pairs) / 2
+        return cls(settings, source, target, splitter, ratio, "" if is_wide else " ")
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> "Codec":
+        return cls(
+            settings,
+            SOURCES[settings.text.units].restore(description["source"], arrays, settings),
+            Subwords(**description["target"]),
+            SentenceSplitter.restore(description["sentences"]),
+            float(description["length_ratio"]),
+            description["joiner"],
+        )
+
+    def describe(self) -> tuple[dict[str, Any], Arrays]:
+        source, arrays = self.source.describe()
+        description = {
+            "source": source,
+            "target": self.target.describe(),
+            "sentences": self.splitter.describe(),
+            "length_ratio": self.length_ratio,
+            "joiner": self.joiner,
+        }
+        return description, arrays
+
+    def words(self, text: str) -> list[Word]:
+        return split_words(text, folded=self.settings.text.fold)
+
+    def limit(self, source: Encoded) -> int:
+        """The most tokens to write for this source."""
+        return 12 + int(self.length_ratio * len(source.units))
+
+    def encode_target(self, parts: Iterable[str | Copy], source: Encoded) -> list[int]:
+        tokens = []
+        for part in parts:
+            if isinstance(part, str):
+                tokens += self.target.encode(part)
+            else:
+                tokens += [len(self.target) + source.starts[part.word]] + [TRIM] * part.is_trimmed
+        return [*tokens, END]
+
+    def decode_target(self, tokens: Sequence[int], words: Sequence[Word], source: Encoded) -> str:
+        """The text, with each protected span of the source in it exactly once.
+
+        A span that the network left out is put before the rest if it began the source, and
+        after it otherwise.
+        """
+        owed = {index for index, word in enumerate(words) if word.is_protected}
+        text = ""
+        for token, following in zip(tokens, [*tokens[1:], END], strict=False):
+            if token < len(self.target):
+                text += "".join(self.target.decode([token]))
+                continue
+            index = source.starts.index(token - len(self.target))
+            word = words[index]
+            if not word.is_protected:
+                is_trimmed = following == TRIM and word.text[1:].isalpha()
+                text += word.text[:-1] if is_trimmed else word.text
+            elif index in owed:
+                text += word.text
+                owed.remove(index)
+            else:
+                text = text.removesuffix(" ")
+        first = next(index for index, word in enumerate(words) if not word.is_protected)
+        before = [words[i].text + words[i + 1].gap for i in sorted(owed) if i < first]
+        after = [(words[i].gap or " ") + words[i].text for i in sorted(owed) if i > first]
+        return "".join([*before, text.strip(), *after]).strip()

@@ -1,0 +1,106 @@
+"""Make training examples from pairs: link the copies, add noise, encode and collate."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordshape.folder import Arrays
+from wordshape.noise import Dice, TrainingNoise
+from wordshape.tasks.sources import Encoded, count_characters
+from wordshape.tasks.translate.codec import Codec, Copy
+from wordshape.tasks.translate.copying import CopyTeacher, Linked
+from wordshape.text.pairs import Pair
+from wordshape.text.spelling import pad
+from wordshape.text.words import STAND_IN, Word
+
+_CLEAN_WORDS = 8000
+_NUMBER_SHARE, _NUMBER_REPEATS = 0.03, 8
+
+
+class Example(NamedTuple):
+    source: Encoded
+    target: list[int]
+    clean_words: list[int]
+    """For each source position, the number of the word as it was before the noise, or 0."""
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return len(self.source.units), len(self.target)
+
+
+class Examples:
+    def __init__(self, pairs: Sequence[Pair], codec: Codec) -> None:
+        self.pairs, self.codec = pairs, codec
+        self.teacher = CopyTeacher(pairs, codec.settings.copying)
+        counts, numbered = Counter[Word](), []
+        for index, pair in enumerate(pairs):
+            words = codec.words(pair.source)
+            counts.update(words)
+            if any(word.text.isdecimal() and word.text in pair.target for word in words):
+                numbered.append(index)
+        self.noise = TrainingNoise(codec.settings.noise, count_characters(counts))
+        self.characters = sum(len(word.visible) * count for word, count in counts.items())
+
+        caseless = Counter[str]()
+        for word, count in counts.items():
+            caseless[word.text.lower()] += count
+        common = [text for text, n in caseless.most_common(_CLEAN_WORDS) if n > 2 and text.isalpha()]
+        self.clean_words = {text: number for number, text in enumerate(common, 1)}
+
+        # Numbers are scarce in everyday text, so pairs that have them come up more often.
+        repeats = min(_NUMBER_REPEATS, int(_NUMBER_SHARE * len(pairs) / max(1, len(numbered))))
+        self.epoch = [*range(len(pairs)), *numbered * max(0, repeats - 1)]
+
+    def prepare(self, indices: list[int], seed: str) -> list[Example]:
+        dice = self.noise.dice(seed)
+        return [self._example(self.pairs[index], dice) for index in indices]
+
+    def collate(self, examples: Sequence[Example]) -> Arrays:
+        arrays = self.codec.source.batch([example.source for example in examples])
+        labels = pad([example.clean_words for example in examples]).ravel()
+        # A piece that stands for the same word again would teach nothing new.
+        pieces = arrays.get("pieces", arrays["symbols"]).ravel()
+        _, asked = np.unique(pieces * (_CLEAN_WORDS + 1) + labels, return_index=True)
+        asked = asked[labels[asked] > 0]
+        candidates, answers = np.unique(labels[asked], return_inverse=True)
+        target = pad([example.target for example in examples])
+        return arrays | dict(target=target, asked=asked, candidates=candidates, answers=answers)
+
+    def _example(self, pair: Pair, dice: Dice) -> Example:
+        target = unicodedata.normalize("NFC", pair.target)
+        linked = self.teacher.link(self.codec.words(pair.source), target, dice)
+        noisy, is_aligned = self._corrupt(linked, dice)
+        recase = self.noise.casing(dice)
+        words = [w._replace(text=recase(w.text)) for w in noisy.words] if recase else noisy.words
+        source = self.codec.source.encode(words, dice)
+
+        labels = [0] * len(source.units)
+        if is_aligned:
+            ends = [*source.starts[1:], len(labels)]
+            for word, start, end in zip(linked.words, source.starts, ends, strict=True):
+                labels[start:end] = [self.clean_words.get(word.text.lower(), 0)] * (end - start)
+        return Example(source, self.codec.encode_target(noisy.target, source), labels)
+
+    def _corrupt(self, pair: Linked, dice: Dice) -> tuple[Linked, bool]:
+        """Corrupt all but the copied words, and tell whether the words still match one to one."""
+        copied = {part.word for part in pair.target if isinstance(part, Copy)}
+        is_held = [word.is_protected or at in copied for at, word in enumerate(pair.words)]
+        texts = zip(pair.words, is_held, strict=True)
+        clean = "".join([word.gap + (STAND_IN if held else word.text) for word, held in texts])
+        noisy, is_aligned = self.noise.corrupt(clean, dice)
+        if noisy == clean:
+            return pair, True
+
+        words = self.codec.words(noisy)
+        old_places = [at for at, held in enumerate(is_held) if held]
+        new_places = [at for at, word in enumerate(words) if word.is_protected]
+        if len(old_places) != len(new_places):  # The noise happened to spell a placeholder.
+            return pair, True
+        moves = dict(zip(old_places, new_places, strict=True))
+        for old, new in moves.items():
+            words[new] = pair.words[old]._replace(gap=words[new].gap)
+        target = [p if isinstance(p, str) else Copy(moves[p.word], p.is_trimmed) for p in pair.target]
+        return Linked(words, target), is_aligned and len(words) == len(pair.words)

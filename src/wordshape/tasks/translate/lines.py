@@ -1,0 +1,137 @@
+"""Translate whole lines: cut them into pieces, search in sorted batches, and rejoin the results."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wordshape.folder import Arrays
+from wordshape.search import Stepper, beam_search
+from wordshape.settings import DecodingSettings
+from wordshape.tasks.model import Alternative, Prediction
+from wordshape.tasks.sources import Encoded
+from wordshape.tasks.translate.codec import Codec
+from wordshape.text.words import Word, join_words
+
+_BATCH_ROWS, _BATCH_POSITIONS = 400, 12_000  # Both count every hypothesis.
+
+
+class Candidate(NamedTuple):
+    text: str
+    log_prob: float = 0.0
+    tokens: int = 0
+
+
+@dataclass
+class Piece:
+    words: list[Word]
+    source: Encoded
+    candidates: list[Candidate] = field(default_factory=list)
+    is_cut: bool = False
+
+
+@dataclass(frozen=True)
+class LineTranslator:
+    codec: Codec
+    start: Callable[[Arrays], Stepper]
+    decoding: DecodingSettings
+    nbest: int | None
+
+    def translate(self, texts: Sequence[str]) -> list[Prediction]:
+        lines = [list(self._pieces(text)) for text in texts]
+        waiting = [piece for line in lines for piece in line if not piece.candidates]
+        for batch in self._batches(waiting):
+            self._search(batch)
+        return [self._rejoin(text, line) for text, line in zip(texts, lines, strict=True)]
+
+    @property
+    def _wanted(self) -> int:
+        """Different tokens can spell the same text, so an n-best list needs some spare."""
+        return 2 * self.nbest if self.nbest and self.nbest > 1 else 1
+
+    @property
+    def _beam(self) -> int:
+        return max(self.decoding.beam, self.nbest or 1)
+
+    def _pieces(self, text: str) -> Iterator[Piece]:
+        splitter = self.codec.splitter
+        for sentence in splitter.sentences(self.codec.words(text)):
+            for words in splitter.pieces(sentence):
+                piece = Piece(words, self.codec.source.encode(words))
+                if not any(character.isalnum() for word in words for character in word.visible):
+                    piece.candidates = [Candidate(join_words(words).strip())]
+                yield piece
+
+    def _batches(self, pieces: list[Piece]) -> Iterator[list[Piece]]:
+        pieces = sorted(pieces, key=lambda piece: -len(piece.source.units))
+        start = 0
+        while start < len(pieces):
+            rows = min(_BATCH_ROWS, _BATCH_POSITIONS // len(pieces[start].source.units))
+            size = max(1, rows // self._beam)
+            yield pieces[start : start + size]
+            start += size
+
+    def _search(self, pieces: list[Piece]) -> None:
+        codec, sources = self.codec, [piece.source for piece in pieces]
+        results = beam_search(
+            self.start(codec.source.batch(sources)),
+            [codec.limit(source) for source in sources],
+            beam=self._beam,
+            nbest=self._wanted,
+            penalty=self.decoding.length_penalty,
+        )
+        for piece, hypotheses in zip(pieces, results, strict=True):
+            piece.is_cut = not hypotheses or hypotheses[0].is_cut
+            piece.candidates = [
+                Candidate(
+                    codec.decode_target(found.tokens, piece.words, piece.source),
+                    found.log_prob,
+                    len(found.tokens) + (not found.is_cut),
+                )
+                for found in hypotheses[: self._wanted]
+                if found.is_cut == piece.is_cut
+            ] or [Candidate("")]
+
+    def _rejoin(self, text: str, pieces: list[Piece]) -> Prediction:
+        best = pieces[0].candidates if pieces else [Candidate("")]
+        for piece in pieces[1:]:
+            joined = [
+                Candidate(
+                    f"{left.text}{self.codec.joiner}{right.text}",
+                    left.log_prob + right.log_prob,
+                    left.tokens + right.tokens,
+                )
+                for left in best
+                for right in piece.candidates
+            ]
+            # The join of each piece's best stays first, so that n-best never changes the output.
+            others = sorted(joined[1:], key=self._score, reverse=True)
+            others = [other for other in others if self._score(other) <= self._score(joined[0])]
+            best = [joined[0], *others][: self._wanted]
+        scores: dict[str, float] = {}
+        for candidate in best:
+            scores.setdefault(" ".join(candidate.text.splitlines()), self._score(candidate))
+        ranked = [Alternative(output, score) for output, score in scores.items()]
+        output, score = ranked[0].output, ranked[0].score
+        warnings = tuple(self._warnings(pieces, output))
+        return Prediction(text, output, score, tuple(ranked[: self.nbest or 0]), warnings)
+
+    def _score(self, candidate: Candidate) -> float:
+        return float(candidate.log_prob / max(1, candidate.tokens) ** self.decoding.length_penalty)
+
+    def _warnings(self, pieces: list[Piece], output: str) -> Iterator[str]:
+        words = [word for piece in pieces for word in piece.words]
+        characters = dict.fromkeys(
+            character
+            for word in words
+            for character in word.text
+            if not word.is_protected or unicodedata.category(character) == "So"
+        )
+        if unseen := [c for c in characters if not self.codec.source.knows(c)]:
+            named = ", ".join(f"{c} (U+{ord(c):04X})" for c in unseen[:10])
+            more = f" and {len(unseen) - 10} more" if len(unseen) > 10 else ""
+            yield f"characters not seen in training: {named}{more}"
+        if len(pieces) > 1:
+            yield f"split into {len(pieces)} pieces, each translated by itself"
+        if any(piece.is_cut for piece in pieces):
+            yield "the output was cut at the length limit"

@@ -1,0 +1,1 @@
+"""Files, words, sentences and symbol tables."""

@@ -1,0 +1,125 @@
+"""Source and target pairs: read them, group their references, and split them without leaks."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from wordshape.errors import UserError
+from wordshape.text.files import FilePath, display_name, read_lines
+from wordshape.text.tables import Table
+from wordshape.text.words import fold
+
+log = logging.getLogger(__name__)
+
+COLUMNS = ("source", "target")
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+
+
+Data = FilePath | Sequence[FilePath] | Sequence[tuple[str, str]]
+"""One table, two line-aligned files, or pairs of strings."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to read a user's files."""
+
+    columns: Sequence[str] | None = None
+    """The source and target columns of a table, by name or by number from 1."""
+    encoding: str = "utf-8"
+
+
+def read_pairs(data: Data, layout: Layout | None = None) -> list[Pair]:
+    """The pairs, stripped of outer white space. Those with a blank side are dropped and counted."""
+    name, rows = _numbered_rows(data, layout or Layout())
+    pairs, dropped = [], []
+    for number, (source, target) in rows:
+        pair = Pair(source.strip(), target.strip())
+        if all(pair):
+            pairs.append(pair)
+        elif any(pair):
+            dropped.append(number)
+    if dropped:
+        log.warning(
+            "%s: dropped %d pair(s) with a blank side, the first on line %d.",
+            *(name, len(dropped), dropped[0]),
+        )
+    if not pairs:
+        raise UserError(f"{name}: found no pair with text on both sides.")
+    return pairs
+
+
+def read_aligned(paths: Sequence[FilePath], encoding: str) -> list[list[str]]:
+    """The lines of files that must be equally long."""
+    files = [list(read_lines(path, encoding)) for path in paths]
+    shortest = min(map(len, files))
+    if any(line.strip() for lines in files for line in lines[shortest:]):
+        counts = (f"{display_name(p)} has {len(f):,}" for p, f in zip(paths, files, strict=True))
+        raise UserError(f"Aligned files need equally many lines, but {' and '.join(counts)}.")
+    return [lines[:shortest] for lines in files]
+
+
+def _numbered_rows(data: Data, layout: Layout) -> tuple[str, Iterable[tuple[int, Sequence[str]]]]:
+    items = [data] if isinstance(data, str | os.PathLike) else list(data)
+    paths = [item for item in items if isinstance(item, str | os.PathLike)]
+    if not paths:
+        return "The data", enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
+    name = " and ".join(map(display_name, paths))
+    if len(paths) == 2:
+        return name, enumerate(zip(*read_aligned(paths, layout.encoding), strict=True), 1)
+    if len(paths) > 2:
+        raise UserError(f"Give one table or two line-aligned files, not {len(paths)} files.")
+    if len(columns := layout.columns or COLUMNS) != 2:
+        raise UserError("--columns takes the source column and the target column: de,en or 2,3.")
+    table = Table(paths[0], columns, default=COLUMNS, encoding=layout.encoding)
+    return name, ((row.line, row.values) for row in table)
+
+
+def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    """Each distinct source with all of its targets."""
+    references: dict[str, list[str]] = {}
+    for source, target in dict.fromkeys(pairs):
+        references.setdefault(source, []).append(target)
+    return references
+
+
+def split_pairs(
+    pairs: Sequence[Pair], sizes: Sequence[int], seed: int, *, by_target: bool = False
+) -> list[list[Pair]]:
+    """Random parts of about `sizes` pairs each, then the rest.
+
+    No source is in two parts, even in another case or punctuation. With `by_target`, neither
+    is any target.
+    """
+    roots: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while roots.setdefault(key, key) != key:
+            roots[key] = key = roots[roots[key]]
+        return key
+
+    keys = [f"<{_sentence_key(pair.source)}" for pair in pairs]
+    if by_target:
+        for key, pair in zip(keys, pairs, strict=True):
+            roots[root(key)] = root(f">{_sentence_key(pair.target)}")
+    groups: dict[str, list[Pair]] = {}
+    for key, pair in zip(keys, pairs, strict=True):
+        groups.setdefault(root(key), []).append(pair)
+
+    remaining = list(groups.values())
+    Random(seed).shuffle(remaining)
+    parts: list[list[Pair]] = [[] for _ in sizes]
+    for part, size in zip(parts, sizes, strict=True):
+        while len(part) < size and len(remaining) > 1:
+            part += remaining.pop()
+    return [*parts, [pair for group in remaining for pair in group]]
+
+
+def _sentence_key(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text).casefold())) or text

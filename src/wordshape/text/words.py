@@ -1,0 +1,94 @@
+"""Cut text into words as a person sees them, setting aside spans that must not change."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+
+STAND_IN = "\ufffc"
+"""What a model reads in place of a protected span: the object replacement character."""
+
+_PROTECTED = regex.compile(
+    r"""(
+      (?<!\w)(?i:(?:https?|ftp)://|www\.)
+        (?:[^\s<>"()]|\([^\s<>"()]{0,200}\))+(?<![.,;:!?'“”‘’«»\]])      # URL
+    | (?<![\w.+%-])[\w.+%-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}      # e-mail address
+    | \{\{[^{}]{1,80}\}\} | [$%]?\{[^{}]{0,80}\}                         # {{a}} ${a} {a}
+    | (?<![\w%])%(?:\(\w{1,40}\)|\d\$)?(?:\.?\d{1,2})?[sdif@](?!\w)      # %s %(a)s %1$d
+    | </?[A-Za-z][\w:-]{0,40}(?:\s[^<>]{0,300})?/?>                      # markup
+    | (?:(?=\p{Emoji_Presentation}|\p{Emoji}\ufe0f)\X)+                  # emoji
+    | \ufffc
+    )""",
+    regex.VERBOSE,
+)
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Co}}]--[{_UNSPACED}]]"
+# Signs count as part of a word, since disguised words use them as letters: "h@u$", "K!nd".
+_INSIDE = rf"[{_LETTER}\p{{N}}[\p{{S}}--[\ufffc´`]]@]"
+_WORD = regex.compile(
+    rf"""(\s*+)(
+      \p{{Sc}}(?=\d++(?!{_LETTER})) | \d++(?![\p{{S}}@]?{_LETTER})
+    | [{_UNSPACED}][{_UNSPACED}\p{{M}}]*
+    | (?:!(?={_LETTER}))?{_INSIDE}+(?:!{_INSIDE}+)*
+    | \S
+    )""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}[\p{Cc}--\s]]", regex.VERSION1)
+# Powers, fractions and spacing accents stay: NFKC would turn 10² into 102 and 3½ into 31⁄2.
+_COMPATIBLE = regex.compile(r"[^\p{No}\p{Sk}]+|\p{Decomposition_Type=Circle}")
+
+
+class Word(NamedTuple):
+    gap: str
+    """The white space before it."""
+    text: str
+    is_protected: bool = False
+
+    @property
+    def visible(self) -> str:
+        """What a model reads."""
+        return STAND_IN if self.is_protected else self.text
+
+
+def fold(text: str) -> str:
+    """Drop invisible characters and write fullwidth, bold or ligature forms plainly."""
+    text = _INVISIBLE.sub("", text)
+    if unicodedata.is_normalized("NFKC", text):
+        return text
+    return _COMPATIBLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def split_words(text: str, *, folded: bool = False) -> list[Word]:
+    """Words, numbers, punctuation marks and protected spans, each with the gap before it.
+
+    Protected spans (URLs, e-mail addresses, placeholders, markup, emoji) keep their exact
+    characters. The rest is normalised to NFC, and folded if asked.
+    """
+    words: list[Word] = []
+    parts = _PROTECTED.split(text)
+    for plain, protected in zip(parts[::2], [*parts[1::2], None], strict=True):
+        plain = unicodedata.normalize("NFC", fold(plain) if folded else plain)
+        body = plain.rstrip()
+        words += [Word(gap, word) for gap, word in _WORD.findall(body)]
+        if protected:
+            words.append(Word(plain[len(body) :], protected, is_protected=True))
+    return words
+
+
+def join_words(words: Iterable[Word]) -> str:
+    return "".join([word.gap + word.text for word in words])
+
+
+def cut_word(word: str, whole: int, stride: int) -> list[str]:
+    """Cut a long word into even pieces, each with one character of context on either side.
+
+    The context at the word's ends is a space. Ideographs and syllables carry more than
+    letters do, so they go two to a piece.
+    """
+    if unicodedata.east_asian_width(word[0]) == "W":
+        whole = stride = min(stride, 2)
+    count = 1 if len(word) <= whole else -(-len(word) // stride)
+    edges = [len(word) * index // count for index in range(count + 1)]
+    return [f" {word} "[start : end + 2] for start, end in zip(edges, edges[1:], strict=False)]

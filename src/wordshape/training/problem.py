@@ -1,0 +1,36 @@
+"""What the training loop needs from a task."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
+
+from torch import Tensor, nn
+
+Position = tuple[int, ...]
+"""A place in the endless sequence of batches. The empty tuple is its start."""
+
+
+class Batch(NamedTuple):
+    content: Any
+    examples: int
+    next: Position
+    """Where to continue after this batch."""
+
+
+class Problem(Protocol):
+    module: nn.Module
+    """Everything that is trained."""
+    examples: int
+    """The number of training examples."""
+    metric: str
+    """The validation score that picks the best weights. Higher is better."""
+
+    def batches(self, start: Position) -> Iterator[Batch]:
+        """Endless, and a function of the seed and the position alone."""
+
+    def loss(self, content: Any) -> Tensor: ...
+
+    def validate(self) -> dict[str, float]:
+        """Score the module as it stands."""
+
+    def save(self, record: dict[str, float]) -> None:
+        """Store the module as it stands, with its line of the metrics log."""

@@ -1,0 +1,82 @@
+"""Plan a run: how far along it is, its learning rate, and when it validates and stops."""
+
+from dataclasses import dataclass, field
+
+from wordshape.settings import Budget, TrainingSettings
+
+_VALIDATIONS = 12
+
+
+@dataclass
+class State:
+    """Everything about a run, apart from its tensors, that a restart must find again."""
+
+    step: int = 0
+    examples: int = 0
+    seconds: float = 0.0
+    position: tuple[int, ...] = ()
+    losses: list[float] = field(default_factory=list)
+    """Since the last validation."""
+    history: list[dict[str, float]] = field(default_factory=list)
+    validation_seconds: float = 0.0
+    cooldown: tuple[int, int] | None = None
+    """First and last step of the cooldown that a run without a budget has begun."""
+    is_finished: bool = False
+
+
+class Schedule:
+    """Warm up, hold the rate, then lower it to zero so as to end inside the budget."""
+
+    def __init__(self, budget: Budget, settings: TrainingSettings, state: State) -> None:
+        self.budget, self.settings, self.state = budget, settings, state
+
+    def progress(self) -> float | None:
+        """The share of the run that is done, once its end is known."""
+        state = self.state
+        if self.budget.minutes:
+            seconds = 60 * self.budget.minutes
+            # The last validation, the saving and the interpreter's exit belong to the budget.
+            reserve = 4 + 1.5 * (state.validation_seconds or min(20, seconds / 10))
+            return state.seconds / max(seconds - reserve, seconds / 2)
+        last = self.budget.steps or (state.cooldown[1] if state.cooldown else None)
+        return state.step / last if last else None
+
+    def is_over(self) -> bool:
+        return self.state.step > 0 and (self.progress() or 0) >= 1
+
+    def rate(self) -> float:
+        state, settings = self.state, self.settings
+        progress = self.progress() or 0
+        warming = max((state.step + 1) / settings.warmup_steps, 10 * progress)
+        if state.cooldown and not self.budget:
+            first, last = state.cooldown
+            cooling = (last - state.step) / (last - first)
+        else:
+            cooling = (1 - progress) / settings.cooldown
+        return settings.learning_rate * min(1, warming, max(cooling, 0.01))
+
+    def dropout(self, epochs: float) -> float:
+        """Data seen once cannot be overfitted, so dropout grows with repetition."""
+        ramp = self.settings.dropout_epochs
+        return self.settings.dropout * (min(1, epochs / ramp) if ramp else 1)
+
+    def should_validate(self, examples_per_epoch: int) -> bool:
+        state = self.state
+        last = state.history[-1] if state.history else {"step": 0, "seconds": 0, "examples": 0}
+        steps = state.step - last["step"]
+        if self.budget.minutes:
+            pause = max(60 * self.budget.minutes / _VALIDATIONS, 15 * state.validation_seconds)
+            return state.seconds - last["seconds"] >= pause
+        if self.budget.steps:
+            return steps >= max(50, self.budget.steps // _VALIDATIONS)
+        is_new_epoch = state.examples - last["examples"] >= examples_per_epoch
+        return steps >= 2000 or (steps >= 100 and is_new_epoch)
+
+    def note_scores(self, metric: str) -> None:
+        """Without a budget, begin the cooldown once validation has stopped improving."""
+        state, patience = self.state, self.settings.patience
+        scores = [record[metric] for record in state.history]
+        if self.budget or state.cooldown or len(scores) <= patience:
+            return
+        if max(scores[-patience:]) <= max(scores[:-patience]):
+            state.cooldown = state.step, state.step + max(1, state.step // 5)
