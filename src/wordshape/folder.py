@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from wordshape.arrays import Arrays
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, replacing, write_text
 
@@ -18,8 +18,6 @@ FORMAT = 1
 DESCRIPTION, WEIGHTS = "model.json", "model.safetensors"
 CHECKPOINT, METRICS, CURVE = "checkpoint.safetensors", "metrics.jsonl", "curve.png"
 SHIPPED = Path(__file__).parent / "shipped"
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def locate(model: FilePath) -> Path:
@@ -65,7 +63,9 @@ def read_arrays(path: Path) -> tuple[Arrays, Any]:
     with blaming(path), safe_open(path, framework="numpy") as file:
         arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
         note = json.loads((file.metadata() or {}).get("note", "null"))
-    return {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in arrays.items()}, note
+    return {
+        k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in arrays.items()
+    }, note
 
 
 def write_arrays(path: Path, arrays: Arrays, note: Any = None) -> None:
@@ -73,16 +73,6 @@ def write_arrays(path: Path, arrays: Arrays, note: Any = None) -> None:
     ordered = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     with replacing(path) as scratch:
         scratch.write_bytes(save(ordered, {"note": json.dumps(note)}))
-
-
-def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def section(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
-    """Undo `prefixed`."""
-    start = f"{prefix}."
-    return {name.removeprefix(start): a for name, a in arrays.items() if name.startswith(start)}
 
 
 @contextmanager

@@ -50,28 +50,28 @@ class Renderer:
     def __init__(self, fonts: Iterable[str], size: int) -> None:
         self.fonts = {name: Font(name) for name in [*fonts, *BUILT_IN]}
         self.size = size
-        self._faces: dict[Font, ImageFont.FreeTypeFont] = {}
+        self._faces: dict[tuple[Font, float], ImageFont.FreeTypeFont] = {}
 
     def covers(self, character: str) -> bool:
         return next(self._fonts_with(character), None) is not None
 
-    def draw(self, character: str) -> NDArray[np.float32]:
+    def draw(self, character: str, scale: float = 1.0) -> NDArray[np.float32]:
         """Ink 1 on background 0, flattened. A character in no font gets a pattern of its own."""
         font = next(self._fonts_with(character), None)
-        image = self._draw_with(font, character) if font else _pattern(character)
+        image = self._draw_with(font, character, scale) if font else _pattern(character)
         image = image.resize((self.size, self.size), Image.Resampling.BILINEAR)
         return np.asarray(image, dtype=np.float32).ravel() / np.float32(255)
 
     def _fonts_with(self, character: str) -> Iterator[Font]:
         return (font for font in self.fonts.values() if ord(character) in font.code_points)
 
-    def _draw_with(self, font: Font, character: str) -> Image.Image:
+    def _draw_with(self, font: Font, character: str, scale: float) -> Image.Image:
         side = self.size * _OVERSAMPLING
-        if font not in self._faces:
+        if (font, scale) not in self._faces:
             # The basic layout is in every build of Pillow, and one character needs no shaping.
-            layout = ImageFont.Layout.BASIC
-            self._faces[font] = ImageFont.truetype(font.path, _EM * side, layout_engine=layout)
-        face = self._faces[font]
+            em, layout = scale * _EM * side, ImageFont.Layout.BASIC
+            self._faces[font, scale] = ImageFont.truetype(font.path, em, layout_engine=layout)
+        face = self._faces[font, scale]
         left, _, right, _ = face.getbbox(character, anchor="ls")
         image = Image.new("L", (side, side))
         origin = ((side - left - right) / 2, _BASELINE * side)
@@ -89,18 +89,19 @@ def _locate(name: str) -> Path:
     if name in BUILT_IN:
         # Importing matplotlib only to ask for its data folder would slow every start.
         spec = find_spec("matplotlib")
-        assert spec is not None and spec.origin is not None
-        return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / BUILT_IN[name]
+        assert spec is not None
+        return Path(str(spec.origin)).parent / "mpl-data" / "fonts" / "ttf" / BUILT_IN[name]
     if (path := Path(name).expanduser()).is_file():
         return path
 
     from matplotlib import font_manager
 
     # A new manager sees the fonts that were installed after matplotlib built its cache.
-    for manager in (lambda: font_manager.fontManager, font_manager.FontManager):
+    for is_new in (False, True):
+        manager = font_manager.FontManager() if is_new else font_manager.fontManager
         try:
             wanted = font_manager.FontProperties(family=[name])
-            return Path(manager().findfont(wanted, fallback_to_default=False))
+            return Path(manager.findfont(wanted, fallback_to_default=False))
         except ValueError:
             continue
     raise UserError(f"Font '{name}' is neither installed nor a file. Install it, or give its path.")

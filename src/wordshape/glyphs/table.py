@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from wordshape.errors import UserError
 from wordshape.glyphs.fonts import Font, Renderer
+from wordshape.glyphs.likeness import Likeness
 from wordshape.settings import GlyphSettings
 
 log = logging.getLogger(__name__)
@@ -69,8 +71,8 @@ class GlyphTable:
             raise ValueError("the glyph vectors do not match the alphabet")
         total = sum(counts.values())
         self._familiar = {
-            character: row
-            for character, row in self._rows.items()
+            character
+            for character in counts
             if counts.get(_lower(character), 0) + counts[character] >= _RARE * total
             or _base(character) == character
         }
@@ -141,18 +143,18 @@ class GlyphTable:
         return self.basis.project(self.renderer.draw(character))
 
     def anchor(self, character: str) -> str:
-        """The familiar character that this one passes for: its base letter, or its nearest glyph."""
+        """The familiar character that this one passes for: its base letter or nearest glyph."""
         if character in self._familiar:
             return character
         if (base := _base(character)) in self._familiar:
             return base
-        if character in self._rows or not self.renderer.covers(base):
+        if character in self._rows:
             return character
-        offsets = self.vectors[list(self._familiar.values())] - self.project(base)
-        distances = np.linalg.norm(offsets / self.basis.scale, axis=1)
-        # Among twins, such as Latin and Cyrillic "a", the commoner is the better reading.
-        twins = np.array(list(self._familiar))[distances <= distances.min() + 1e-3]
-        return str(max(twins, key=self.counts.__getitem__))
+        return self._likeness.nearest(base) or character
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness({c: self.counts[c] for c in sorted(self._familiar)}, self.renderer)
 
     def _read(self, character: str) -> Floats:
         """The caseless vector that a word reader gets.
@@ -169,9 +171,13 @@ def _lower(character: str) -> str:
 
 
 def _base(character: str) -> str:
-    """The character without its accents."""
-    base, *marks = unicodedata.normalize("NFD", character)
-    return base if all(map(unicodedata.combining, marks)) else character
+    """The character without its accents, strokes and hooks."""
+    parts = unicodedata.normalize("NFD", character)
+    base = parts[0] if all(map(unicodedata.combining, parts[1:])) else character
+    plain, has_mark, _ = unicodedata.name(base, "").partition(" WITH ")
+    with suppress(KeyError):
+        return unicodedata.lookup(plain)[0] if has_mark and base.isalpha() else base
+    return base
 
 
 def _with_both_cases(counts: Mapping[str, int]) -> dict[str, int]:

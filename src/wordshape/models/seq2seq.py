@@ -46,7 +46,7 @@ class Seq2Seq(nn.Module):
 
     def read(self, source: Source) -> Tensor:
         """The reader's vectors, before any context: (batch, positions, width)."""
-        vectors: Tensor = self.reader(self.embedding(source["symbols"]), source)
+        vectors = self.reader(self.embedding(source["symbols"]), source)
         if torch.is_autocast_enabled(vectors.device.type):
             return vectors.to(torch.get_autocast_dtype(vectors.device.type))
         return vectors
@@ -73,12 +73,11 @@ class Seq2Seq(nn.Module):
         positions = (tokens - self.target_size).clamp(min=0).view(len(memory), -1)
         offsets = memory.shape[1] * torch.arange(len(memory), device=memory.device)
         copied = F.embedding(positions + offsets[:, None], memory.flatten(0, 1)).view_as(x)
-        states: Tensor = self.decoder(x + copied * is_copy[..., None], caches, is_padding)
-        return states
+        return self.decoder(x + copied * is_copy[..., None], caches, is_padding)
 
     def point(self, states: Tensor, memory: Tensor, can_copy: Tensor) -> Tensor:
         """log P(position | COPY): (batch, states per sentence, positions)."""
-        scores: Tensor = self.pointer(states) @ memory.mT * memory.shape[-1] ** -0.5
+        scores = self.pointer(states) @ memory.mT * memory.shape[-1] ** -0.5
         return scores.float().masked_fill(~can_copy[:, None], -math.inf).log_softmax(dim=-1)
 
     def start(self, source: Mapping[str, NDArray[np.generic]]) -> "Decoding":

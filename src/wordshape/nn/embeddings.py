@@ -1,5 +1,6 @@
 """Turn source symbols into vectors."""
 
+import torch
 from torch import Tensor, nn
 
 
@@ -19,8 +20,8 @@ class GlyphEmbedding(nn.Module):
         )
 
     def forward(self, glyphs: Tensor) -> Tensor:
-        vectors: Tensor = self.layers(glyphs)
-        return vectors
+        with torch.autocast(glyphs.device.type, enabled=False):  # Too small to gain from it.
+            return self.layers(glyphs)
 
 
 class LearnedEmbedding(nn.Embedding):
@@ -30,8 +31,7 @@ class LearnedEmbedding(nn.Embedding):
         nn.init.normal_(self.weight, std=self.embedding_dim**-0.5)
 
     def forward(self, input: Tensor) -> Tensor:
-        vectors: Tensor = super().forward(input) * self.embedding_dim**0.5
-        return vectors
+        return super().forward(input) * self.embedding_dim**0.5
 
 
 EMBEDDINGS: dict[str, type[GlyphEmbedding | LearnedEmbedding]] = {

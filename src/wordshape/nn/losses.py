@@ -30,8 +30,7 @@ def cross_entropy(logits: Tensor, labels: Tensor, weights: Tensor, smoothing: fl
 
     It equals PyTorch's, but fills one array of that size where PyTorch fills five in float32.
     """
-    loss: Tensor = _SmoothedCrossEntropy.apply(logits, labels, weights, smoothing)
-    return loss
+    return _SmoothedCrossEntropy.apply(logits, labels, weights, smoothing)
 
 
 class CleanWordLoss(nn.Module):

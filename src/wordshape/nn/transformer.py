@@ -43,11 +43,10 @@ class Attention(nn.Module):
             mixed = (scores if bias is None else scores + bias).softmax(dim=-1) @ values
         else:
             mixed = F.scaled_dot_product_attention(queries, keys, values, bias)
-        output: Tensor = self.output(mixed.transpose(1, 2).flatten(2))
-        return output
+        return self.output(mixed.transpose(1, 2).flatten(2))
 
     def _split(self, x: Tensor) -> Tensor:
-        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2).contiguous()
+        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2).contiguous()
 
 
 @dataclass
@@ -83,8 +82,7 @@ class EncoderLayer(nn.Module):
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
         normed = self.attention_norm(x)
         x = x + self.dropout(self.attention(normed, *self.attention.remember(normed), bias))
-        x = x + self.dropout(self.feed_forward(x))
-        return x
+        return x + self.dropout(self.feed_forward(x))
 
 
 class DecoderLayer(nn.Module):
@@ -107,8 +105,7 @@ class DecoderLayer(nn.Module):
         # All hypotheses of a sentence query one copy of its source.
         queries = self.source_norm(x).view(len(source_bias), -1, x.shape[-1])
         x = x + self.dropout(self.source_attention(queries, *cache.source, source_bias).view_as(x))
-        x = x + self.dropout(self.feed_forward(x))
-        return x
+        return x + self.dropout(self.feed_forward(x))
 
 
 class Encoder(nn.Module):
@@ -123,8 +120,7 @@ class Encoder(nn.Module):
         x = self.dropout(add_positions(x))
         for layer in self.layers:
             x = layer(x, bias)
-        x = self.norm(x)
-        return x
+        return self.norm(x)
 
 
 class Decoder(nn.Module):
@@ -148,8 +144,7 @@ class Decoder(nn.Module):
         x = self.dropout(add_positions(x, start))
         for layer, cache in zip(self.layers, caches, strict=True):
             x = layer(x, cache, bias, source_bias)
-        x = self.norm(x)
-        return x
+        return self.norm(x)
 
 
 def _feed_forward(settings: ModelSettings) -> nn.Module:

@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import Any
 
+from wordshape.arrays import Arrays
 from wordshape.errors import UserError
-from wordshape.folder import Arrays, blaming, locate, read_model
+from wordshape.folder import blaming, locate, read_model
 from wordshape.settings import Settings
 from wordshape.tasks.model import Model
 from wordshape.text.files import FilePath

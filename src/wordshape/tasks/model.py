@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
+from wordshape.arrays import Arrays
 from wordshape.errors import UserError
-from wordshape.folder import Arrays, write_model
+from wordshape.folder import write_model
 from wordshape.metrics import Scores
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.text.files import MAX_LINE

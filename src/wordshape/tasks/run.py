@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from wordshape import folder as files
+from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
 from wordshape.settings import Budget, Settings, flatten, read_config
 from wordshape.tasks import load, model_class, restore
@@ -66,7 +67,12 @@ class Run:
         return load(folder)
 
     def _train(
-        self, train: list[Pair], valid: list[Pair] | None, budget: Budget, folder: Path, started: float
+        self,
+        train: list[Pair],
+        valid: list[Pair] | None,
+        budget: Budget,
+        folder: Path,
+        started: float,
     ) -> None:
         import torch
 
@@ -108,7 +114,7 @@ class Run:
         )
         description, arrays = model.describe()
         del checkpoint
-        trainer.run(started, {"plan": plan, "model": description}, files.prefixed("module", arrays))
+        trainer.run(started, {"plan": plan, "model": description}, prefixed("module", arrays))
 
     def _check_folder(self, folder: Path) -> None:
         if self.resume and self.overwrite:
@@ -135,7 +141,9 @@ class Run:
         return self._changed(parent.settings.updated({"training.learning_rate": rate}), parent)
 
     def _preset(self, name: str) -> dict[str, Any]:
-        presets = {path.stem: path for path in sorted(model_class(self.task).presets.glob("*.toml"))}
+        presets = {
+            path.stem: path for path in sorted(model_class(self.task).presets.glob("*.toml"))
+        }
         if name not in presets:
             raise UserError(f"There is no preset '{name}'. Choose from: {', '.join(presets)}.")
         return read_config(presets[name])
@@ -152,7 +160,7 @@ class Run:
         return changed
 
     def _resumed(
-        self, arrays: files.Arrays, note: dict[str, Any], wish: dict[str, Any]
+        self, arrays: Arrays, note: dict[str, Any], wish: dict[str, Any]
     ) -> tuple[Model, dict[str, Any]]:
         plan, description = note["plan"], note["model"]
         if plan["data"] != wish["data"]:
@@ -162,14 +170,16 @@ class Run:
             )
         if self.seed not in (None, plan["seed"]):
             raise UserError(f"The run began with --seed {plan['seed']}, which cannot change.")
-        arrays = files.section("module", arrays)
+        arrays = section("module", arrays)
         stored = restore(description, arrays)
         settings = self._changed(stored.settings, stored).model_dump()
         budget = wish["budget"] if Budget(**wish["budget"]) else plan["budget"]
         return restore({**description, "settings": settings}, arrays), {**plan, "budget": budget}
 
     def _provenance(self, parent: Model | None, seed: int, pairs: int) -> dict[str, Any]:
-        default = parent.provenance.get("preset") if parent else model_class(self.task).default_preset
+        default = (
+            parent.provenance.get("preset") if parent else model_class(self.task).default_preset
+        )
         return {
             "wordshape": version("wordshape"),
             "command": self.command,
@@ -178,6 +188,24 @@ class Run:
             "seed": seed,
             "pairs": pairs,
         }
+
+
+def train(
+    task: str,
+    train: Data,
+    *,
+    out: FilePath,
+    valid: Data | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    **options: Any,
+) -> Model:
+    """Train a model in the folder `out` and return it. `Run` lists the other options.
+
+    >>> model = wordshape.train("translate", "pairs.tsv", out="model", minutes=10, preset="robust")
+    """
+    run = Run(task=task, train=train, out=out, valid=valid, minutes=minutes, steps=steps, **options)
+    return run.execute()
 
 
 def _usable(

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordshape.folder import Arrays
+from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
 from wordshape.settings import Settings
-from wordshape.text.spelling import mark, pad, spell
+from wordshape.text.spelling import mark, spell
 from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import Symbols
 from wordshape.text.words import STAND_IN, Word, cut_word
@@ -52,15 +52,18 @@ class Source(ABC):
     def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
         """Training passes `rng`, for any randomness in the cutting."""
 
-    def batch(self, sentences: Sequence[Encoded]) -> Arrays:
+    def batch(self, sentences: Sequence[Encoded], positions: int | None = None) -> Arrays:
+        """Arrays padded to `positions`, or to the longest sentence."""
         lengths = np.array([len(sentence.units) for sentence in sentences])
-        is_padding = np.arange(lengths.max()) >= lengths[:, None]
+        positions = positions or int(lengths.max())
+        is_padding = np.arange(positions) >= lengths[:, None]
         can_copy = np.zeros_like(is_padding)
         np.put_along_axis(can_copy, pad([s.starts for s in sentences]), values=True, axis=1)
-        return {"is_padding": is_padding, "can_copy": can_copy, **self._symbols(sentences)}
+        symbols = self._symbols(sentences, positions)
+        return {"is_padding": is_padding, "can_copy": can_copy, **symbols}
 
     @abstractmethod
-    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays: ...
+    def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays: ...
 
 
 class SpelledSource(Source):
@@ -113,13 +116,15 @@ class SpelledSource(Source):
         first = mark(text, follows_space=follows_space)
         return pieces, [first, *(mark(piece[1:-1], follows_space=False) for piece in pieces[1:])]
 
-    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays:
-        characters, arrays = spell([sentence.units for sentence in sentences], self.length)
+    def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays:
+        characters, arrays = spell(
+            [sentence.units for sentence in sentences], positions, self.length
+        )
         if isinstance(self.alphabet, GlyphTable):
             arrays["symbols"] = np.stack([self.alphabet.read(c) for c in characters])
         else:
             arrays["symbols"] = np.array(self.alphabet.encode(c.lower() for c in characters))
-        return {**arrays, "marks": pad([sentence.marks for sentence in sentences])}
+        return {**arrays, "marks": pad([sentence.marks for sentence in sentences], positions)}
 
 
 class SubwordSource(Source):
@@ -153,8 +158,8 @@ class SubwordSource(Source):
             encoded.units.extend(self.subwords.encode(text, self.dropout, rng))
         return encoded
 
-    def _symbols(self, sentences: Sequence[Encoded]) -> Arrays:
-        return {"symbols": pad([sentence.units for sentence in sentences])}
+    def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays:
+        return {"symbols": pad([sentence.units for sentence in sentences], positions)}
 
 
 SOURCES: dict[str, type[Source]] = {"words": SpelledSource, "subwords": SubwordSource}

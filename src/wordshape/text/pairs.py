@@ -101,7 +101,8 @@ def split_pairs(
 
     def root(key: str) -> str:
         while roots.setdefault(key, key) != key:
-            roots[key] = key = roots[roots[key]]
+            roots[key] = roots[roots[key]]
+            key = roots[key]
         return key
 
     keys = [f"<{_sentence_key(pair.source)}" for pair in pairs]

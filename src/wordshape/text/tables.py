@@ -62,7 +62,7 @@ class Table:
             yield from self._objects(copy) if is_json else self._records(copy)
 
     def write(self, stream: IO[str], whole: list[str] | dict[str, Any], output: str) -> None:
-        """Write a row of this table with one more column, which no spreadsheet runs as a formula."""
+        """Write a row with one more column, which no spreadsheet will run as a formula."""
         if isinstance(whole, dict):
             key = "output"
             while key in whole:
@@ -132,7 +132,7 @@ class Table:
         self.is_quoted = self.delimiter != "\t" or self._is_quoted_tsv(file)
 
     def _is_quoted_tsv(self, file: IO[str]) -> bool:
-        """Whether a spreadsheet quoted this file, as opposed to its text holding quotation marks."""
+        """Whether the quotation marks are a spreadsheet's, rather than part of the text."""
         widths, has_header = set(), False
         quoted = doubled = stray = plain = 0
         for number, cells in self._split(file, "\t", False):
@@ -175,7 +175,9 @@ class Table:
         for index, (number, cells) in enumerate(head):
             if self._is_header(cells):
                 if index:
-                    log.warning("%s: skipped what is above the header on line %d.", self.name, number)
+                    log.warning(
+                        "%s: skipped what is above the header on line %d.", self.name, number
+                    )
                 self.header = cells
                 return index + 1, self._positions(cells) or []
             if index > 8:

@@ -1,7 +1,10 @@
 """Cut text into words as a person sees them, setting aside spans that must not change."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -22,6 +25,8 @@ _PROTECTED = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_MAY_BE_PROTECTED = re.compile(r"[@{%<\u2300-\U0010ffff]|://|[wW]{3}\.")  # A quick first look.
+_RUN = re.compile(r"\s*\S+")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Co}}]--[{_UNSPACED}]]"
 # Signs count as part of a word, since disguised words use them as letters: "h@u$", "K!nd".
@@ -54,6 +59,8 @@ class Word(NamedTuple):
 
 def fold(text: str) -> str:
     """Drop invisible characters and write fullwidth, bold or ligature forms plainly."""
+    if text.isascii() and text.isprintable():
+        return text
     text = _INVISIBLE.sub("", text)
     if unicodedata.is_normalized("NFKC", text):
         return text
@@ -67,14 +74,22 @@ def split_words(text: str, *, folded: bool = False) -> list[Word]:
     characters. The rest is normalised to NFC, and folded if asked.
     """
     words: list[Word] = []
-    parts = _PROTECTED.split(text)
+    parts = _PROTECTED.split(text) if _MAY_BE_PROTECTED.search(text) else [text]
     for plain, protected in zip(parts[::2], [*parts[1::2], None], strict=True):
         plain = unicodedata.normalize("NFC", fold(plain) if folded else plain)
         body = plain.rstrip()
-        words += [Word(gap, word) for gap, word in _WORD.findall(body)]
+        for run in _RUN.findall(body):
+            words += _split_common_run(run) if len(run) < 30 else _split_run(run)
         if protected:
             words.append(Word(plain[len(body) :], protected, is_protected=True))
     return words
+
+
+def _split_run(run: str) -> list[Word]:
+    return [Word(gap, word) for gap, word in _WORD.findall(run)]
+
+
+_split_common_run = lru_cache(maxsize=50_000)(_split_run)
 
 
 def join_words(words: Iterable[Word]) -> str:
@@ -91,4 +106,4 @@ def cut_word(word: str, whole: int, stride: int) -> list[str]:
         whole = stride = min(stride, 2)
     count = 1 if len(word) <= whole else -(-len(word) // stride)
     edges = [len(word) * index // count for index in range(count + 1)]
-    return [f" {word} "[start : end + 2] for start, end in zip(edges, edges[1:], strict=False)]
+    return [f" {word} "[start : end + 2] for start, end in pairwise(edges)]

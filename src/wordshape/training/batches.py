@@ -49,9 +49,11 @@ def bucketed(
 def _cut(examples: list[E], tokens: int) -> list[list[E]]:
     """Batches with at most `tokens` padded positions on their longer side."""
 
-    def bucket(example: E) -> tuple[int, bool]:
+    def bucket(example: E) -> tuple[int, int]:
         source, target = example.lengths
-        return max(source, target), source < target
+        longer = max(source, target)
+        # The direction alternates, so that a batch that spans two lengths stays alike.
+        return longer, (source - target) * (-1) ** longer
 
     batches: list[list[E]] = [[]]
     for example in sorted(examples, key=bucket):

@@ -8,7 +8,7 @@ def best_device() -> torch.device:
 
 
 def training_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """bfloat16 is several times faster than float32 where it is native, and far slower elsewhere."""
+    """bfloat16 is several times faster where it is native, and far slower elsewhere."""
     if precision != "auto":
         return torch.bfloat16 if precision == "bfloat16" else torch.float32
     if device.type == "cuda":

@@ -14,8 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import TrainingInterrupted, UserError
-from wordshape.folder import CHECKPOINT, Arrays, blaming, prefixed, section, write_arrays
+from wordshape.folder import CHECKPOINT, blaming, write_arrays
 from wordshape.nn.dropout import Dropout
 from wordshape.settings import Budget, TrainingSettings
 from wordshape.training import monitor
@@ -60,13 +61,14 @@ class Trainer:
                 if schedule.is_over():
                     break
                 is_due = time.monotonic() - checkpointed >= self.settings.checkpoint_seconds
-                if signals or is_due:
-                    self._checkpoint(note, extras)
-                    checkpointed = time.monotonic()
-                if signals:
-                    message = f"Stopped at step {state.step}. Add --resume to continue."
-                    raise TrainingInterrupted(message, signals[0])
+                snapshot = self._snapshot(note, extras) if signals or is_due else None
                 loss = self._backward(batch)
+                if snapshot:  # Its weights have just given a sound loss.
+                    write_arrays(self.folder / CHECKPOINT, *snapshot)
+                    checkpointed = time.monotonic()
+                    if signals:
+                        message = f"Stopped at step {state.step}. Add --resume to continue."
+                        raise TrainingInterrupted(message, signals[0])
                 show(loss)
                 self._update(batch, loss)
                 if schedule.should_validate(self.problem.examples):
@@ -74,7 +76,7 @@ class Trainer:
             if state.losses:
                 self.validate()
             state.is_finished = True
-            self._checkpoint(note, extras)
+            write_arrays(self.folder / CHECKPOINT, *self._snapshot(note, extras))
 
     def validate(self) -> None:
         """Score the averaged weights, and save them unless earlier ones scored higher."""
@@ -117,8 +119,7 @@ class Trainer:
 
     def _backward(self, batch: Batch) -> float:
         module = self.problem.module
-        if not module.training:
-            module.train()
+        module.train()
         for dropout in self.dropouts:
             dropout.rate = self.schedule.dropout(self.state.examples / self.problem.examples)
         module.zero_grad()
@@ -147,7 +148,7 @@ class Trainer:
             f"Lower the rate: --resume --set training.learning_rate={rate:g}"
         )
 
-    def _checkpoint(self, note: Mapping[str, Any], extras: Arrays) -> None:
+    def _snapshot(self, note: Mapping[str, Any], extras: Arrays) -> tuple[Arrays, dict[str, Any]]:
         generators = {"cpu": torch.get_rng_state()}
         if self.device.type == "cuda":
             generators["cuda"] = torch.cuda.get_rng_state()
@@ -159,8 +160,8 @@ class Trainer:
         }
         arrays = dict(extras)
         for prefix, tensors in sections.items():
-            arrays |= prefixed(prefix, {name: t.cpu().numpy() for name, t in tensors.items()})
-        write_arrays(self.folder / CHECKPOINT, arrays, {**note, "state": asdict(self.state)})
+            arrays |= prefixed(prefix, {k: t.cpu().numpy().copy() for k, t in tensors.items()})
+        return arrays, {**note, "state": asdict(self.state)}
 
 
 @contextmanager

@@ -24,7 +24,9 @@ def progress_bar(schedule: Schedule) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the latest loss. The bar appears on terminals only."""
     console = Console(stderr=True)
     columns = BarColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("starting", total=None)
 
         def update(loss: float) -> None:

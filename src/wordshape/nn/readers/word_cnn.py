@@ -33,8 +33,9 @@ class WordCNN(Reader):
         features = self.norm(self._pool(symbols, source["spellings"]))
         pieces = self.projection(torch.cat([features, F.relu(self.hidden(features))], dim=-1))
         pieces = F.layer_norm(pieces, pieces.shape[-1:])
-        marks = F.embedding(source["marks"], self.marks.weight.to(pieces.dtype))
-        return F.embedding(source["pieces"], pieces) + marks
+        return F.embedding(source["pieces"], pieces.float()) + F.embedding(
+            source["marks"], self.marks.weight
+        )
 
     def _pool(self, characters: Tensor, spellings: Tensor) -> Tensor:
         """Each filter's strongest response: (pieces, filters)."""

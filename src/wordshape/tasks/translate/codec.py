@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordshape.folder import Arrays
+from wordshape.arrays import Arrays
 from wordshape.settings import Settings
 from wordshape.tasks.sources import SOURCES, Encoded, Source
 from wordshape.text.pairs import Pair

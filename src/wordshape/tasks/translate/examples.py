@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wordshape.folder import Arrays
+from wordshape.arrays import Arrays, pad, round_up
 from wordshape.noise import Dice, TrainingNoise
 from wordshape.tasks.sources import Encoded, count_characters
 from wordshape.tasks.translate.codec import Codec, Copy
 from wordshape.tasks.translate.copying import CopyTeacher, Linked
 from wordshape.text.pairs import Pair
-from wordshape.text.spelling import pad
 from wordshape.text.words import STAND_IN, Word
 
 _CLEAN_WORDS = 8000
@@ -28,7 +28,7 @@ class Example(NamedTuple):
 
     @property
     def lengths(self) -> tuple[int, int]:
-        return len(self.source.units), len(self.target)
+        return round_up(len(self.source.units), 2), round_up(len(self.target), 2)
 
 
 class Examples:
@@ -47,7 +47,9 @@ class Examples:
         caseless = Counter[str]()
         for word, count in counts.items():
             caseless[word.text.lower()] += count
-        common = [text for text, n in caseless.most_common(_CLEAN_WORDS) if n > 2 and text.isalpha()]
+        common = [
+            text for text, n in caseless.most_common(_CLEAN_WORDS) if n > 2 and text.isalpha()
+        ]
         self.clean_words = {text: number for number, text in enumerate(common, 1)}
 
         # Numbers are scarce in everyday text, so pairs that have them come up more often.
@@ -59,15 +61,26 @@ class Examples:
         return [self._example(self.pairs[index], dice) for index in indices]
 
     def collate(self, examples: Sequence[Example]) -> Arrays:
-        arrays = self.codec.source.batch([example.source for example in examples])
-        labels = pad([example.clean_words for example in examples]).ravel()
+        positions, tokens = np.max([example.lengths for example in examples], axis=0).tolist()
+        arrays = self.codec.source.batch([example.source for example in examples], positions)
+        arrays["target"] = pad([example.target for example in examples], tokens)
+        if self.codec.settings.training.clean_word_loss:
+            labels = pad([example.clean_words for example in examples], positions)
+            arrays |= self._questions(labels, arrays.get("pieces", arrays["symbols"]))
+        return arrays
+
+    def _questions(self, labels: NDArray[np.int64], pieces: NDArray[np.int64]) -> Arrays:
+        """The positions at which to ask for the clean word, the candidates, and the answers."""
         # A piece that stands for the same word again would teach nothing new.
-        pieces = arrays.get("pieces", arrays["symbols"]).ravel()
         _, asked = np.unique(pieces * (_CLEAN_WORDS + 1) + labels, return_index=True)
-        asked = asked[labels[asked] > 0]
-        candidates, answers = np.unique(labels[asked], return_inverse=True)
-        target = pad([example.target for example in examples])
-        return arrays | dict(target=target, asked=asked, candidates=candidates, answers=answers)
+        asked = asked[labels.flat[asked] > 0]
+        if not len(asked):
+            return {}
+        asked = np.resize(asked, round_up(len(asked), 256))
+        candidates, answers = np.unique(labels.flat[asked], return_inverse=True)
+        spare = round_up(len(candidates), 256) - len(candidates)
+        others = np.setdiff1d(np.arange(len(self.clean_words)), candidates)[:spare]
+        return {"asked": asked, "candidates": np.append(candidates, others), "answers": answers}
 
     def _example(self, pair: Pair, dice: Dice) -> Example:
         target = unicodedata.normalize("NFC", pair.target)
@@ -102,5 +115,7 @@ class Examples:
         moves = dict(zip(old_places, new_places, strict=True))
         for old, new in moves.items():
             words[new] = pair.words[old]._replace(gap=words[new].gap)
-        target = [p if isinstance(p, str) else Copy(moves[p.word], p.is_trimmed) for p in pair.target]
+        target = [
+            p if isinstance(p, str) else Copy(moves[p.word], p.is_trimmed) for p in pair.target
+        ]
         return Linked(words, target), is_aligned and len(words) == len(pair.words)

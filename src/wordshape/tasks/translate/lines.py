@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wordshape.folder import Arrays
+from wordshape.arrays import Arrays
 from wordshape.search import Stepper, beam_search
 from wordshape.settings import DecodingSettings
 from wordshape.tasks.model import Alternative, Prediction

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from torch import Tensor, nn
 
-from wordshape.folder import Arrays
+from wordshape.arrays import Arrays
 from wordshape.models.seq2seq import to_tensors
 from wordshape.nn.losses import CleanWordLoss
 from wordshape.tasks.translate.examples import Examples
@@ -35,7 +35,9 @@ class TranslationProblem:
         self.model, self.valid, self.folder, self.seed = model, valid, folder, seed
         self.data = Examples(train, model.codec)
         self.examples = len(self.data.epoch)
-        self.clean_word_loss = CleanWordLoss(len(self.data.clean_words) + 1, model.settings.model.width)
+        self.clean_word_loss = CleanWordLoss(
+            len(self.data.clean_words) + 1, model.settings.model.width
+        )
         self.module: nn.Module = nn.ModuleDict(
             {"network": model.network, "clean_word_loss": self.clean_word_loss}
         )
@@ -54,7 +56,7 @@ class TranslationProblem:
         batch = to_tensors(content, network.device)
         vectors = network.read(batch)
         loss = network.loss(vectors, batch, batch["target"], settings.label_smoothing)
-        if settings.clean_word_loss and len(batch["asked"]):
+        if "asked" in batch:
             asked = vectors.flatten(0, 1).index_select(0, batch["asked"])
             naming = self.clean_word_loss(asked, batch["candidates"], batch["answers"])
             loss = loss + settings.clean_word_loss * naming

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import torch
 
+from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
-from wordshape.folder import Arrays, prefixed, section
 from wordshape.metrics import Scores, score_translations
 from wordshape.models.seq2seq import Seq2Seq
 from wordshape.nn.readers import READERS

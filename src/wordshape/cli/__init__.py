@@ -1,0 +1,61 @@
+"""The command line: arguments in, results out."""
+
+import io
+import logging
+import os
+import signal
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+from wordshape.cli.commands import data, evaluate, predict, train
+from wordshape.errors import TrainingInterrupted, UserError
+
+app = App(
+    name="wordshape",
+    help="Text models that read letters by their shape.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for command in (train, predict, evaluate, data):
+    app.command(command)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up at each call, since the progress bar swaps it to keep messages above itself.
+        label = "warning: " if record.levelno >= logging.WARNING else ""
+        print(f"{label}{record.getMessage()}", file=sys.stderr, flush=True)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status."""
+    log = logging.getLogger("wordshape")
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := _Messages())
+    try:
+        app(arguments, print_error=False, exit_on_error=False)
+    except (UserError, CycloptsError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except TrainingInterrupted as stop:
+        print(stop, file=sys.stderr)
+        return 128 + stop.signal_number
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    sys.exit(status)

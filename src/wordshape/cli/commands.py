@@ -1,0 +1,198 @@
+"""One function per command. Each imports what it needs, so that `--help` is quick."""
+
+import json as json_format
+import shlex
+import sys
+import time
+import tomllib
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter, validators
+
+import wordshape
+from wordshape.errors import UserError
+
+Files = Annotated[list[str], Parameter(consume_multiple=True, allow_leading_hyphen=False)]
+Threads = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1024))]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Reading:
+    _: KW_ONLY
+    columns: str | None = None
+    """A table's source and target columns, by name or number: `de,en` or `2,3`."""
+    encoding: str = "utf-8"
+    """The encoding of the input files."""
+
+    def layout(self) -> "wordshape.Layout":
+        return wordshape.Layout(self.columns.split(",") if self.columns else None, self.encoding)
+
+
+def train(
+    task: str,
+    /,
+    *,
+    train: Files,
+    out: Path,
+    valid: Files | None = None,
+    preset: str | None = None,
+    config: Path | None = None,
+    changes: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    parent: Annotated[str | None, Parameter(name="--from")] = None,
+    threads: Threads | None = None,
+    reading: Reading | None = None,
+) -> None:
+    """Train a model.
+
+    Args:
+        task: What to learn: `translate`.
+        train: One table, or two line-aligned files.
+        out: The model folder to write.
+        valid: Validation data. By default it is split off the training data.
+        preset: `robust` (the default) or `subword`.
+        config: A TOML file of settings.
+        changes: One setting, as in `model.width=128`. May be repeated.
+        minutes: Finish within this time. With no budget, stop when validation stops improving.
+        steps: Train for this many updates.
+        seed: The seed of all randomness; 0 by default.
+        resume: Continue the run in --out.
+        overwrite: Replace the model in --out.
+        parent: A model to fine-tune.
+        threads: CPU threads to use.
+    """
+    started = time.monotonic()
+    from wordshape.settings import read_config
+    from wordshape.tasks.run import Run
+
+    _limit_threads(threads)
+    model = Run(
+        task=task,
+        train=train,
+        out=out,
+        valid=valid,
+        preset=preset,
+        settings=(read_config(config) if config else {}) | dict(map(_setting, changes or ())),
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        resume=resume,
+        overwrite=overwrite,
+        parent=parent,
+        layout=(reading or Reading()).layout(),
+        command=shlex.join(["wordshape", *sys.argv[1:]]),
+    ).execute(started)
+    step = model.provenance["validation"]["step"]
+    print(f"{out} holds the best model, from step {step}.", file=sys.stderr)
+
+
+def predict(
+    model: str,
+    file: Annotated[str, Parameter(allow_leading_hyphen=True)] = "-",
+    /,
+    *,
+    json: bool = False,
+    beam: int | None = None,
+    nbest: int | None = None,
+    column: str | None = None,
+    encoding: str = "utf-8",
+    threads: Threads | None = None,
+) -> None:
+    """Print one output for each line of input.
+
+    Args:
+        model: A model folder, or the shipped model `de-en`.
+        file: The input; `-` is standard input.
+        json: Print JSON Lines with scores and warnings.
+        beam: The width of the search. By default the model's own.
+        nbest: Give this many outputs: separated by tabs, or as `alternatives` with --json.
+        column: Read this column of a table, by name or number, and keep the other columns.
+        encoding: The encoding of the input.
+        threads: CPU threads to use.
+    """
+    from wordshape.cli.printing import Printer
+
+    _limit_threads(threads)
+    printer = Printer(wordshape.load(model), as_json=json, beam=beam, nbest=nbest)
+    if column is None:
+        printer.print_lines(file, encoding)
+    else:
+        printer.print_table(file, column, encoding)
+
+
+def evaluate(
+    model: str | None = None,
+    /,
+    *,
+    test: Files | None = None,
+    hypotheses: str | None = None,
+    references: Files | None = None,
+    json: bool = False,
+    beam: int | None = None,
+    threads: Threads | None = None,
+    reading: Reading | None = None,
+) -> None:
+    """Score a model on test data, or a file of outputs against references.
+
+    Args:
+        model: A model folder, or the shipped model `de-en`.
+        test: One table, or two line-aligned files.
+        hypotheses: Outputs to score instead of a model, one on each line.
+        references: One or more files aligned with --hypotheses.
+        json: Print one JSON object.
+        beam: The width of the search. By default the model's own.
+        threads: CPU threads to use.
+    """
+    layout = (reading or Reading()).layout()
+    if model and test and not (hypotheses or references):
+        _limit_threads(threads)
+        scores = wordshape.load(model).evaluate(test, beam=beam, layout=layout)
+    elif hypotheses and references and not (model or test):
+        from wordshape.metrics import score_files
+
+        scores = score_files(hypotheses, references, layout.encoding)
+    else:
+        raise UserError("Give MODEL --test DATA, or --hypotheses FILE --references FILE.")
+    if json:
+        details = {"sentences": scores.sentences, "signatures": scores.signatures}
+        print(json_format.dumps(scores.values | details))
+    else:
+        for name, value in scores.values.items():
+            print(f"{name:<5}{value:6.2f}  {scores.signatures[name]}")
+
+
+def data(name: str, /, *, out: Path, source: str = "de", overwrite: bool = False) -> None:
+    """Fetch a public data set as train.tsv, valid.tsv and test.tsv.
+
+    Args:
+        name: `multi30k` or `tatoeba`.
+        out: The folder to write.
+        source: The source language: `de`, `fr`, or for Multi30k also `cs`. The target is English.
+        overwrite: Replace tables in --out.
+    """
+    wordshape.fetch(name, out, source=source, overwrite=overwrite)
+
+
+def _setting(change: str) -> tuple[str, Any]:
+    """Read `key=value`, where the value is TOML or else a bare string."""
+    key, equals, value = change.partition("=")
+    if not equals:
+        raise UserError(f"--set takes KEY=VALUE, as in model.width=128, not '{change}'.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value.strip()
+
+
+def _limit_threads(threads: int | None) -> None:
+    if threads:
+        import torch
+
+        torch.set_num_threads(threads)

@@ -1,0 +1,116 @@
+"""Stream predictions to standard output."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import chain, islice, tee
+from queue import Empty, Queue
+from threading import Thread
+from typing import Any
+
+from wordshape.errors import UserError
+from wordshape.tasks.model import CHUNK, Model, Prediction
+from wordshape.text.files import read_lines
+from wordshape.text.tables import Table
+
+log = logging.getLogger(__name__)
+
+_SHOWN_WARNINGS = 20
+_PAUSE = 0.05  # Seconds without new input after which the lines in hand are answered.
+
+
+@dataclass
+class Printer:
+    model: Model
+    as_json: bool
+    beam: int | None
+    nbest: int | None
+    warnings: int = 0
+
+    def print_lines(self, file: str, encoding: str) -> None:
+        number = 0
+        for lines in as_they_come(read_lines(file, encoding)):
+            for prediction in self._predict(lines):
+                number += 1
+                if self.as_json:
+                    _print_json(prediction)
+                else:
+                    self._warn(number, prediction)
+                    print(self._text(prediction))
+            sys.stdout.flush()
+
+    def print_table(self, file: str, column: str, encoding: str) -> None:
+        if self.nbest and not self.as_json:
+            raise UserError("--nbest with --column needs --json.")
+        table = Table(file, [column], encoding=encoding)
+        remaining = iter(table)
+        first = list(islice(remaining, 1))  # Reading a row finds the header.
+        if table.header and not self.as_json:
+            table.write(sys.stdout, table.header, "output")
+        rows, inputs = tee(chain(first, remaining))
+        for row, prediction in zip(rows, self._predict(r.values[0] for r in inputs), strict=True):
+            if self.as_json:
+                named = dict(zip(table.header or (), row.whole, strict=False))
+                _print_json(prediction, row=named if len(named) == len(row.whole) else row.whole)
+            else:
+                self._warn(row.line, prediction)
+                table.write(sys.stdout, row.whole, prediction.output)
+
+    def _predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
+        return self.model.stream(texts, beam=self.beam, nbest=self.nbest)
+
+    def _text(self, prediction: Prediction) -> str:
+        outputs = (alternative.output.replace("\t", " ") for alternative in prediction.alternatives)
+        return "\t".join(outputs) if self.nbest else prediction.output
+
+    def _warn(self, line: int, prediction: Prediction) -> None:
+        for warning in prediction.warnings:
+            self.warnings += 1
+            if self.warnings <= _SHOWN_WARNINGS:
+                log.warning("line %d: %s", line, warning)
+            elif self.warnings == _SHOWN_WARNINGS + 1:
+                log.warning("There are more warnings. --json gives them all.")
+
+
+def as_they_come(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Group lines into full chunks while they pour in, and into small ones when they pause.
+
+    So a file is decoded in large batches, and a person or program that waits gets an answer.
+    """
+    queue: Queue[str | Exception | None] = Queue(maxsize=CHUNK)
+
+    def read() -> None:
+        try:
+            for line in lines:
+                queue.put(line)
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    Thread(target=read, daemon=True).start()
+    chunk: list[str] = []
+    while True:
+        try:
+            item = queue.get(timeout=_PAUSE if chunk else None)
+        except Empty:
+            yield chunk
+            chunk = []
+            continue
+        if not isinstance(item, str):
+            break
+        chunk.append(item)
+        if len(chunk) == CHUNK:
+            yield chunk
+            chunk = []
+    yield chunk
+    if item:
+        raise item
+
+
+def _print_json(prediction: Prediction, **extra: Any) -> None:
+    fields = {name: value for name, value in asdict(prediction).items() if value != ()}
+    line = json.dumps(fields | extra, ensure_ascii=False)
+    # Valid in JSON as they are, but many readers of JSON Lines would break the line at them.
+    print(line.translate({point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}))

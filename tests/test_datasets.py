@@ -1,0 +1,42 @@
+from itertools import combinations
+
+import pytest
+
+import wordshape
+from wordshape.text.pairs import read_pairs
+
+
+def fetched(name, source, out):
+    return [read_pairs(path) for path in wordshape.fetch(name, out, source=source).values()]
+
+
+@pytest.mark.parametrize("source", ["de", "fr", "cs"])
+def test_multi30k_tables_hold_the_upstream_lines(mirror, tmp_path, source):
+    parts = fetched("multi30k", source, tmp_path)
+    assert [len(part) for part in parts] == [29000, 1014, 1000]
+    upstream = [mirror / f"translation/multi30k/test_2016_flickr.{s}.gz" for s in (source, "en")]
+    assert parts[2] == read_pairs(upstream)
+
+
+@pytest.mark.parametrize("source", ["de", "fr"])
+def test_no_tatoeba_sentence_is_in_two_parts(mirror, tmp_path, source):
+    parts = fetched("tatoeba", source, tmp_path)
+    assert [round(len(part), -3) for part in parts[1:]] == [2000, 3000]
+    assert sum(" the " in pair.target for pair in parts[2]) > 300
+    for one, other in combinations(parts, 2):
+        for side in (0, 1):
+            assert {pair[side] for pair in one}.isdisjoint(pair[side] for pair in other)
+
+
+def test_a_file_with_the_wrong_checksum_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "translation/tatoeba").mkdir(parents=True)
+    (tmp_path / "translation/tatoeba/deu-eng.zip").write_bytes(b"something else")
+    monkeypatch.setenv("WORDSHAPE_DATA", str(tmp_path))
+    with pytest.raises(wordshape.UserError, match="altered"):
+        wordshape.fetch("tatoeba", tmp_path / "out")
+
+
+def test_existing_tables_are_kept(write, tmp_path):
+    write("train.tsv", "mine")
+    with pytest.raises(wordshape.UserError, match="--overwrite"):
+        wordshape.fetch("tatoeba", tmp_path)

@@ -1,0 +1,48 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import wordshape
+
+ROOT = Path(wordshape.__file__).parent
+# Each may import only from those before it.
+LAYERS = [
+    "errors",
+    "arrays",
+    "settings",
+    "text",
+    "folder",
+    "noise",
+    "glyphs",
+    "metrics",
+    "datasets",
+    "search",
+    "nn",
+    "models",
+    "training",
+    "tasks",
+    "cli",
+]
+WITHOUT_TORCH = "cli cli.printing tasks.run tasks.translate.lines datasets noise glyphs search"
+
+
+def imported_layers(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
+            yield from (name[1] for name in names if name[0] == "wordshape" and name[1:])
+
+
+def test_imports_run_downward():
+    for path in ROOT.rglob("*.py"):
+        layer = path.relative_to(ROOT).parts[0].removesuffix(".py")
+        if not layer.startswith("__"):
+            assert set(imported_layers(path)) <= set(LAYERS[: LAYERS.index(layer) + 1]), path
+
+
+def test_the_lower_layers_and_the_command_line_do_not_import_torch():
+    imports = ", ".join(f"wordshape.{module}" for module in WITHOUT_TORCH.split())
+    code = f"import sys, {imports}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
