@@ -42,9 +42,8 @@ def test_cached_steps_equal_teacher_forcing(model):
     steps = [decoding.step(np.array([[token]]))[0, 0] for token in [END, *target[:-1]]]
     stepwise = -np.mean([step[token] for step, token in zip(steps, target, strict=True)])
     source = to_tensors(arrays, network.device)
-    forced = network.loss(
-        network.read(source), source, torch.tensor([target]).to(network.device), 0
-    )
+    memory = network.encoder(network.read(source), source["is_padding"])
+    forced = network.loss(memory, source, torch.tensor([target]).to(network.device), 0)
     assert forced.item() == pytest.approx(stepwise, abs=1e-4)
     assert all(np.exp(step).sum() <= 1 + 1e-5 for step in steps)
 

@@ -29,5 +29,5 @@ def test_the_rate_is_the_share_of_spaces_removed():
 def test_training_noise_brings_in_no_look_alike_or_rare_accent():
     noise = TrainingNoise(NoiseSettings(typo=1), {"a": 9000, "b": 900, "é": 9})
     dice = noise.dice("seed")
-    noisy = "".join(noise.corrupt("ab ba abba", dice)[0] for _ in range(500))
+    noisy = "".join(noise.misspell("ab ba abba", dice) for _ in range(500))
     assert set(filter(str.isalpha, noisy)) == {"a", "b"}

@@ -116,3 +116,15 @@ def test_copies_point_at_the_right_words_under_all_noise():
     for source, target, _ in examples:
         copies = [token - len(codec.target) for token in target if token >= len(codec.target)]
         assert [source.units[at].strip() for at in copies] == ["Annas", "12", "\ufffc"]
+
+
+def test_each_position_is_asked_for_its_own_clean_word_under_all_noise():
+    pairs = [Pair("aaaaaaa nnnnnnn uuuuuuu", "x")] * 100
+    noisy = {"noise.join": 0.7, "noise.split": 0.7, "noise.typo": 0, "noise.leet": 0}
+    settings = Settings().updated(noisy | {"noise.case": 0, "copying.planted": 0})
+    data = Examples(pairs, Codec.learn(pairs, settings))
+    examples = data.prepare(list(range(100)), "seed")
+    assert len({tuple(example.source.units) for example in examples}) > 20
+    for source, _, labels in examples:
+        for piece, label in zip(source.units, labels, strict=True):
+            assert label in {data.clean_words[letter * 7] for letter in piece[1:-1]}

@@ -53,14 +53,18 @@ class GlyphSettings(Section):
     """Keep this many components instead."""
     pull: Share = 0.75
     """How far an unfamiliar character moves towards the familiar one that it resembles."""
+    respell: bool = True
+    """Replace foreign letters by the look-alikes that suit the rest of their word."""
 
 
 class NoiseSettings(Section):
-    """Each value is the share of training sentences that get this noise in an epoch."""
+    """A share is that of the training sentences that get this noise in an epoch."""
 
     typo: Share = 0.5
-    """Deleted, inserted, replaced and swapped letters, in up to every word."""
-    join: Share = 0.08
+    """Deleted, inserted, replaced and swapped letters."""
+    typo_peak: Weight = 1.2
+    """A sentence's rate of typos per word is drawn from 0 to this. From 1 on, each word has one."""
+    join: Share = 0.1
     """Up to half of the spaces removed."""
     split: Share = 0.08
     """Up to half of the words split."""
@@ -128,7 +132,7 @@ class TrainingSettings(Section):
     label_smoothing: Rate = 0.1
     """Probability spread over all outputs."""
     clean_word_loss: Weight = 0.5
-    """Weight of the loss that names the clean word from its noisy vector."""
+    """Weight of the loss that names the clean word from its noisy vector and from its context."""
     averaging: Share = 0.1
     """The saved weights are a moving average over about this share of the steps so far."""
     patience: Count = 5

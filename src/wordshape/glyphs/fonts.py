@@ -1,7 +1,7 @@
 """Find fonts, and draw single characters with them."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from wordshape.errors import UserError
+
+Floats = NDArray[np.float32]
 
 BUILT_IN = {
     "DejaVu Sans": "DejaVuSans.ttf",
@@ -33,8 +35,11 @@ class Font:
     def checksum(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()
 
+    def has(self, character: str) -> bool:
+        return ord(character) in self._code_points
+
     @cached_property
-    def code_points(self) -> frozenset[int]:
+    def _code_points(self) -> frozenset[int]:
         from fontTools.ttLib import TTFont, TTLibError
 
         try:
@@ -53,17 +58,14 @@ class Renderer:
         self._faces: dict[tuple[Font, float], ImageFont.FreeTypeFont] = {}
 
     def covers(self, character: str) -> bool:
-        return next(self._fonts_with(character), None) is not None
+        return any(font.has(character) for font in self.fonts.values())
 
-    def draw(self, character: str, scale: float = 1.0) -> NDArray[np.float32]:
+    def draw(self, character: str, font: Font | None = None, scale: float = 1.0) -> Floats:
         """Ink 1 on background 0, flattened. A character in no font gets a pattern of its own."""
-        font = next(self._fonts_with(character), None)
+        font = font or next((font for font in self.fonts.values() if font.has(character)), None)
         image = self._draw_with(font, character, scale) if font else _pattern(character)
         image = image.resize((self.size, self.size), Image.Resampling.BILINEAR)
         return np.asarray(image, dtype=np.float32).ravel() / np.float32(255)
-
-    def _fonts_with(self, character: str) -> Iterator[Font]:
-        return (font for font in self.fonts.values() if ord(character) in font.code_points)
 
     def _draw_with(self, font: Font, character: str, scale: float) -> Image.Image:
         side = self.size * _OVERSAMPLING

@@ -2,6 +2,7 @@
 
 import logging
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,17 +10,15 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordshape.errors import UserError
-from wordshape.glyphs.fonts import Font, Renderer
+from wordshape.glyphs.fonts import Floats, Font, Renderer
 from wordshape.glyphs.likeness import Likeness
 from wordshape.settings import GlyphSettings
 
 log = logging.getLogger(__name__)
-Floats = NDArray[np.float32]
 
-_RARE = 1e-4  # An accented letter below this share of the text is too rare to learn by itself.
+_RARE = 1e-4  # An accented letter or a script below this share of the text is too rare to learn.
 
 
 @dataclass(frozen=True)
@@ -69,13 +68,8 @@ class GlyphTable:
         self._rows = {character: row for row, character in enumerate(counts)}
         if vectors.shape != (len(counts), len(basis.scale)):
             raise ValueError("the glyph vectors do not match the alphabet")
-        total = sum(counts.values())
-        self._familiar = {
-            character
-            for character in counts
-            if counts.get(_lower(character), 0) + counts[character] >= _RARE * total
-            or _base(character) == character
-        }
+        self._familiar = _familiar(counts)
+        self.readings = lru_cache(maxsize=20_000)(self._readings)
         self.read = lru_cache(maxsize=20_000)(self._read)
 
     @classmethod
@@ -148,9 +142,14 @@ class GlyphTable:
             return character
         if (base := _base(character)) in self._familiar:
             return base
-        if character in self._rows:
-            return character
-        return self._likeness.nearest(base) or character
+        return next(iter(self.readings(character)), character)
+
+    def _readings(self, character: str) -> dict[str, float]:
+        """The familiar characters that a foreign one resembles, with their similarities."""
+        base = _base(character)
+        if character in self._familiar or base in self._familiar:
+            return {}
+        return self._likeness.readings(base)
 
     @cached_property
     def _likeness(self) -> Likeness:
@@ -178,6 +177,25 @@ def _base(character: str) -> str:
     with suppress(KeyError):
         return unicodedata.lookup(plain)[0] if has_mark and base.isalpha() else base
     return base
+
+
+def _familiar(counts: Mapping[str, int]) -> set[str]:
+    """All characters but rare accented letters and stray letters of another script."""
+    least, scripts = _RARE * sum(counts.values()), Counter[str]()
+    for character, count in counts.items():
+        scripts[_script(character)] += count
+
+    def is_familiar(character: str) -> bool:
+        if not character.isalpha() or counts[character] + counts.get(_lower(character), 0) >= least:
+            return True
+        base = _base(character)
+        return scripts[_script(character)] >= least and (base == character or base not in counts)
+
+    return set(filter(is_familiar, counts))
+
+
+def _script(character: str) -> str:
+    return unicodedata.name(character, "").partition(" ")[0]
 
 
 def _with_both_cases(counts: Mapping[str, int]) -> dict[str, int]:

@@ -51,9 +51,8 @@ class Seq2Seq(nn.Module):
             return vectors.to(torch.get_autocast_dtype(vectors.device.type))
         return vectors
 
-    def loss(self, vectors: Tensor, source: Source, target: Tensor, smoothing: float) -> Tensor:
-        """Mean loss per token of `target`, (batch, length), given the vectors from `read`."""
-        memory = self.encoder(vectors, source["is_padding"])
+    def loss(self, memory: Tensor, source: Source, target: Tensor, smoothing: float) -> Tensor:
+        """Mean loss per token of `target`, (batch, length), given the encoder's output."""
         previous = F.pad(target[:, :-1], (1, 0), value=END)
         states = self.decode(previous, memory, self.decoder.start(memory), source["is_padding"])
         is_real, is_copy = target != PADDING, target >= self.target_size

@@ -34,7 +34,7 @@ def cross_entropy(logits: Tensor, labels: Tensor, weights: Tensor, smoothing: fl
 
 
 class CleanWordLoss(nn.Module):
-    """Asks a reader's vector for a noisy word which clean word it came from.
+    """Asks the vector of a noisy word which clean word it came from.
 
     This pulls a word's misspellings together and speeds up the reader's learning. The softmax
     runs over the batch's candidates only.

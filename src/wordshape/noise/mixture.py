@@ -6,9 +6,6 @@ from collections.abc import Callable, Mapping
 from wordshape.noise.kinds import KINDS, Dice
 from wordshape.settings import NoiseSettings
 
-_HIGHEST_RATE = {"typo": 1.2, "leet": 0.6, "split": 0.5, "join": 0.5}
-_KEEPS_BOUNDARIES = ("typo", "leet")
-
 
 class TrainingNoise:
     """Picks kinds by their shares in the settings, and a rate for each.
@@ -17,24 +14,28 @@ class TrainingNoise:
     """
 
     def __init__(self, settings: NoiseSettings, characters: Mapping[str, int]) -> None:
-        self.shares = settings.model_dump()
-        self.letters = _typo_letters(characters)
+        self.settings, self.letters = settings, _typo_letters(characters)
 
     def dice(self, seed: str) -> Dice:
         return Dice(seed, self.letters)
 
-    def corrupt(self, text: str, dice: Dice) -> tuple[str, bool]:
-        """The noisy text, and whether its words still stand where they stood."""
-        is_aligned = True
-        for name, highest in _HIGHEST_RATE.items():
-            if dice.random() < self.shares[name]:
-                text = KINDS[name](text, dice.uniform(0, highest), dice)
-                is_aligned &= name in _KEEPS_BOUNDARIES
-        return text, is_aligned
+    def misspell(self, text: str, dice: Dice) -> str:
+        """Noise that leaves each word in its place."""
+        return self._draw(text, {"typo": self.settings.typo_peak, "leet": 0.6}, dice)
+
+    def respace(self, text: str, dice: Dice) -> str:
+        """Noise that changes nothing but spaces."""
+        return self._draw(text, {"split": 0.5, "join": 0.5}, dice)
 
     def casing(self, dice: Dice) -> Callable[[str], str] | None:
         """The change of case for one sentence, if it gets one."""
-        return dice.choice((str.upper, str.lower)) if dice.random() < self.shares["case"] else None
+        return dice.choice((str.upper, str.lower)) if dice.random() < self.settings.case else None
+
+    def _draw(self, text: str, peaks: Mapping[str, float], dice: Dice) -> str:
+        for name, peak in peaks.items():
+            if dice.random() < getattr(self.settings, name):
+                text = KINDS[name](text, dice.uniform(0, peak), dice)
+        return text
 
 
 def _typo_letters(characters: Mapping[str, int]) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
+from wordshape.glyphs.respelling import count_ngrams, respell
 from wordshape.settings import Settings
 from wordshape.text.spelling import mark, spell
 from wordshape.text.subwords import Subwords
@@ -69,8 +70,10 @@ class Source(ABC):
 class SpelledSource(Source):
     """Words spelled in characters, which are read by their glyphs or by a learned table."""
 
-    def __init__(self, alphabet: GlyphTable | Symbols, settings: Settings) -> None:
-        self.alphabet = alphabet
+    def __init__(
+        self, alphabet: GlyphTable | Symbols, ngrams: dict[str, int], settings: Settings
+    ) -> None:
+        self.alphabet, self.ngrams = alphabet, ngrams
         self.size = alphabet.dimension if isinstance(alphabet, GlyphTable) else len(alphabet)
         self.whole, self.stride = settings.text.whole_word, settings.text.stride
         self.length = max(self.whole + 2, self.stride + 2, settings.model.filter_width)
@@ -78,23 +81,30 @@ class SpelledSource(Source):
 
     @classmethod
     def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
-        counts = count_characters(words)
-        if parent and isinstance(parent.alphabet, GlyphTable):
-            return cls(parent.alphabet.grown(counts), settings)
-        if settings.model.embedding == "glyph":
-            return cls(GlyphTable.fit(counts, settings.glyphs), settings)
-        known = parent.alphabet.symbols if parent and isinstance(parent.alphabet, Symbols) else []
-        return cls(Symbols([*known, " ", *sorted(c.lower() for c in counts)]), settings)
+        counts, old = count_characters(words), parent.alphabet if parent else None
+        if settings.model.embedding != "glyph":
+            known = old.symbols if isinstance(old, Symbols) else []
+            return cls(Symbols([*known, " ", *sorted(c.lower() for c in counts)]), {}, settings)
+        if isinstance(old, GlyphTable):
+            table = old.grown(counts)
+        else:
+            table = GlyphTable.fit(counts, settings.glyphs)
+        texts = Counter[str]()
+        for word, count in words.items():
+            texts[word.visible] += count
+        ngrams = Counter(count_ngrams(texts)) + Counter(parent.ngrams if parent else {})
+        return cls(table, dict(ngrams), settings)
 
     @classmethod
     def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
-        if settings.model.embedding == "glyph":
-            return cls(GlyphTable.restore(description, arrays, settings.glyphs), settings)
-        return cls(Symbols(description["symbols"]), settings)
+        if settings.model.embedding != "glyph":
+            return cls(Symbols(description["symbols"]), {}, settings)
+        table = GlyphTable.restore(description, arrays, settings.glyphs)
+        return cls(table, description["ngrams"], settings)
 
     def describe(self) -> tuple[dict[str, Any], Arrays]:
         if isinstance(self.alphabet, GlyphTable):
-            return self.alphabet.describe(), self.alphabet.arrays()
+            return {**self.alphabet.describe(), "ngrams": self.ngrams}, self.alphabet.arrays()
         return {"symbols": self.alphabet.symbols}, {}
 
     def knows(self, character: str) -> bool:
@@ -112,6 +122,8 @@ class SpelledSource(Source):
         return encoded
 
     def _pieces_and_marks(self, text: str, follows_space: bool) -> tuple[list[str], list[int]]:
+        if isinstance(self.alphabet, GlyphTable) and self.alphabet.settings.respell:
+            text = respell(text, self.alphabet.readings, self.ngrams)
         pieces = cut_word(text, self.whole, self.stride)
         first = mark(text, follows_space=follows_space)
         return pieces, [first, *(mark(piece[1:-1], follows_space=False) for piece in pieces[1:])]

@@ -42,7 +42,7 @@ _WORD = regex.compile(
 )
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}[\p{Cc}--\s]]", regex.VERSION1)
 # Powers, fractions and spacing accents stay: NFKC would turn 10² into 102 and 3½ into 31⁄2.
-_COMPATIBLE = regex.compile(r"[^\p{No}\p{Sk}]+|\p{Decomposition_Type=Circle}")
+_COMPATIBLE = regex.compile(r"[^\p{No}\p{Sk}\u037a]+|\p{Decomposition_Type=Circle}")
 
 
 class Word(NamedTuple):

@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -84,38 +85,52 @@ class Examples:
 
     def _example(self, pair: Pair, dice: Dice) -> Example:
         target = unicodedata.normalize("NFC", pair.target)
-        linked = self.teacher.link(self.codec.words(pair.source), target, dice)
-        noisy, is_aligned = self._corrupt(linked, dice)
+        clean = self.teacher.link(self.codec.words(pair.source), target, dice)
+        misspelled = self._corrupt(clean, self.noise.misspell, dice)
+        noisy = self._corrupt(misspelled, self.noise.respace, dice)
         recase = self.noise.casing(dice)
         words = [w._replace(text=recase(w.text)) for w in noisy.words] if recase else noisy.words
         source = self.codec.source.encode(words, dice)
-
-        labels = [0] * len(source.units)
-        if is_aligned:
-            ends = [*source.starts[1:], len(labels)]
-            for word, start, end in zip(linked.words, source.starts, ends, strict=True):
-                labels[start:end] = [self.clean_words.get(word.text.lower(), 0)] * (end - start)
+        labels = self._clean_words(clean.words, misspelled.words, noisy.words, source)
         return Example(source, self.codec.encode_target(noisy.target, source), labels)
 
-    def _corrupt(self, pair: Linked, dice: Dice) -> tuple[Linked, bool]:
-        """Corrupt all but the copied words, and tell whether the words still match one to one."""
+    def _clean_words(
+        self, clean: list[Word], misspelled: list[Word], noisy: list[Word], source: Encoded
+    ) -> list[int]:
+        """For each position, the clean word to which its middle character belongs."""
+        if not self.codec.settings.training.clean_word_loss or len(misspelled) != len(clean):
+            return [0] * len(source.units)
+        owners: list[int] = []
+        for word, written in zip(clean, misspelled, strict=True):
+            owners += [self.clean_words.get(word.text.lower(), 0)] * len(written.visible)
+        labels, offset, last = [], 0, len(owners) - 1
+        for word, (start, end) in zip(
+            noisy, pairwise([*source.starts, len(source.units)]), strict=True
+        ):
+            size, pieces = len(word.visible), end - start
+            for piece in range(pieces):
+                labels.append(owners[min(last, offset + size * (2 * piece + 1) // (2 * pieces))])
+            offset += size
+        return labels
+
+    def _corrupt(self, pair: Linked, noise: Callable[[str, Dice], str], dice: Dice) -> Linked:
+        """Corrupt all but the copied words."""
         copied = {part.word for part in pair.target if isinstance(part, Copy)}
         is_held = [word.is_protected or at in copied for at, word in enumerate(pair.words)]
         texts = zip(pair.words, is_held, strict=True)
         clean = "".join([word.gap + (STAND_IN if held else word.text) for word, held in texts])
-        noisy, is_aligned = self.noise.corrupt(clean, dice)
-        if noisy == clean:
-            return pair, True
+        if (noisy := noise(clean, dice)) == clean:
+            return pair
 
         words = self.codec.words(noisy)
         old_places = [at for at, held in enumerate(is_held) if held]
         new_places = [at for at, word in enumerate(words) if word.is_protected]
         if len(old_places) != len(new_places):  # The noise happened to spell a placeholder.
-            return pair, True
+            return pair
         moves = dict(zip(old_places, new_places, strict=True))
         for old, new in moves.items():
             words[new] = pair.words[old]._replace(gap=words[new].gap)
         target = [
             p if isinstance(p, str) else Copy(moves[p.word], p.is_trimmed) for p in pair.target
         ]
-        return Linked(words, target), is_aligned and len(words) == len(pair.words)
+        return Linked(words, target)

@@ -55,10 +55,13 @@ class TranslationProblem:
         network, settings = self.model.network, self.model.settings.training
         batch = to_tensors(content, network.device)
         vectors = network.read(batch)
-        loss = network.loss(vectors, batch, batch["target"], settings.label_smoothing)
+        memory = network.encoder(vectors, batch["is_padding"])
+        loss = network.loss(memory, batch, batch["target"], settings.label_smoothing)
         if "asked" in batch:
-            asked = vectors.flatten(0, 1).index_select(0, batch["asked"])
-            naming = self.clean_word_loss(asked, batch["candidates"], batch["answers"])
+            asked = [x.flatten(0, 1).index_select(0, batch["asked"]) for x in (vectors, memory)]
+            naming = sum(
+                self.clean_word_loss(x, batch["candidates"], batch["answers"]) for x in asked
+            )
             loss = loss + settings.clean_word_loss * naming
         return loss
 
