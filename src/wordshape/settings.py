@@ -92,7 +92,7 @@ class ModelSettings(Section):
     """What turns symbols into encoder positions: `word-cnn` or `none`."""
     character_width: Count = 48
     """Size of a character's vector."""
-    filters: Count = 512
+    filters: Count = 384
     """Convolution filters in the word reader."""
     filter_width: Count = 4
     """Characters that one filter sees."""
