@@ -14,6 +14,8 @@ from wordshape.noise import KINDS, Dice
 from wordshape.text.files import read_lines
 from wordshape.text.pairs import group_references, read_pairs
 
+BLEU = wordshape.Scoring(metrics=["bleu"])
+
 Noise = Callable[[str, Dice], str]
 Substitutes = Mapping[str, list[str]]
 
@@ -99,7 +101,7 @@ def main() -> None:
         cells = []
         for model in models:
             outputs = model.predict(sources, beam=arguments.beam)
-            bleu = wordshape.score_translations(outputs, list(references.values())).values["bleu"]
+            bleu = wordshape.score(outputs, list(references.values()), BLEU).values["bleu"]
             cells.append(f"{bleu:.1f} ({bleu / clean.setdefault(model, bleu):.1%})")
             for source, output in list(zip(sources, outputs, strict=True))[: arguments.show]:
                 print(f"    {source}  →  {output}")

@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 
 import wordshape
+from wordshape.noise import Misspellings
 from wordshape.text.pairs import read_pairs
 
 
@@ -40,3 +41,10 @@ def test_existing_tables_are_kept(write, tmp_path):
     write("train.tsv", "mine")
     with pytest.raises(wordshape.UserError, match="--overwrite"):
         wordshape.fetch("tatoeba", tmp_path)
+
+
+def test_the_error_tables_are_fetched_whole(mirror, tmp_path):
+    paths = wordshape.fetch("typos", tmp_path)
+    lines = {language: path.read_bytes().count(b"\n") for language, path in paths.items()}
+    assert lines == {"cs": 6036, "de": 1344, "en": 13551, "fr": 65156}
+    assert len(Misspellings.read(paths["en"]).errors["because"]) > 100

@@ -8,6 +8,7 @@ import pytest
 from wordshape import UserError
 from wordshape.glyphs import GlyphTable, Renderer
 from wordshape.glyphs.fonts import Font
+from wordshape.glyphs.respelling import count_ngrams, respell
 from wordshape.settings import GlyphSettings
 
 LETTERS = dict.fromkeys(string.ascii_lowercase, 100)
@@ -80,3 +81,10 @@ def test_a_bad_font_is_refused(write):
     for font in ("No Such Font", str(write("text.ttf", "not a font"))):
         with pytest.raises(UserError, match=r"No Such Font|text\.ttf"):
             GlyphTable.fit(LETTERS, GlyphSettings(fonts=(font,)))
+
+
+def test_spelling_settles_a_tie_between_look_alikes_but_not_a_clear_shape():
+    ngrams = count_ngrams({"hand": 100, "rot": 100})
+    readings = {"α": {"o": 0.9, "a": 0.89}, "о": {"o": 1.0, "a": 0.7}}
+    words = [respell(w, lambda c: readings.get(c, {}), ngrams) for w in ("hαnd", "rαt", "hоnd")]
+    assert words == ["hand", "rot", "hond"]

@@ -13,8 +13,9 @@ LAYERS = [
     "settings",
     "text",
     "folder",
-    "noise",
+    "progress",
     "glyphs",
+    "noise",
     "metrics",
     "datasets",
     "search",
@@ -22,9 +23,10 @@ LAYERS = [
     "models",
     "training",
     "tasks",
+    "reports",
     "cli",
 ]
-WITHOUT_TORCH = "cli cli.printing tasks.run tasks.translate.lines datasets noise glyphs search"
+WITHOUT_TORCH = "cli cli.printing reports.stress tasks.run tasks.translate.lines datasets search"
 
 
 def imported_layers(path):

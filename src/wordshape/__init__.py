@@ -12,38 +12,50 @@ from typing import TYPE_CHECKING, Any
 from wordshape.errors import TrainingInterrupted, UserError
 
 if TYPE_CHECKING:
+    from wordshape import noise
     from wordshape.datasets import fetch
-    from wordshape.metrics import score_translations
+    from wordshape.metrics import Scoring, score
+    from wordshape.reports.command import Command
+    from wordshape.reports.stress import stress
     from wordshape.tasks import load
     from wordshape.tasks.model import Model, Prediction
     from wordshape.tasks.run import train
     from wordshape.text.pairs import Layout
 
 __all__ = [
+    "Command",
     "Layout",
     "Model",
     "Prediction",
+    "Scoring",
     "TrainingInterrupted",
     "UserError",
     "fetch",
     "load",
-    "score_translations",
+    "noise",
+    "score",
+    "stress",
     "train",
 ]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
+    "Command": "reports.command",
     "Layout": "text.pairs",
     "Model": "tasks.model",
     "Prediction": "tasks.model",
+    "Scoring": "metrics",
     "fetch": "datasets",
     "load": "tasks",
-    "score_translations": "metrics",
+    "score": "metrics",
+    "stress": "reports.stress",
     "train": "tasks.run",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "noise":
+        return import_module("wordshape.noise")
     if name not in _HOMES:
         raise AttributeError(f"module 'wordshape' has no attribute '{name}'")
     return getattr(import_module(f"wordshape.{_HOMES[name]}"), name)

@@ -1,8 +1,12 @@
-"""Public data sets, fetched from pinned sources and written as clean tables."""
+"""Public data sets, fetched from pinned sources and written as clean files."""
 
 import csv
+import gzip
+import hashlib
+import io
 import logging
 import os
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +16,13 @@ from zipfile import ZipFile
 import pooch
 
 from wordshape.errors import UserError
-from wordshape.text.files import FilePath, replacing
+from wordshape.text.files import FilePath, make_folder, read_lines, write_text
 from wordshape.text.pairs import COLUMNS, Layout, Pair, read_pairs, split_pairs
 
 log = logging.getLogger(__name__)
 
-PARTS = ("train", "valid", "test")
+_TABLES = ("train.tsv", "valid.tsv", "test.tsv")
+_ERROR_TABLES = ("cs.natural", "de.natural", "en.natural", "fr.natural")
 _GITHUB = "https://raw.githubusercontent.com"
 _MULTI30K = f"{_GITHUB}/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw"
 _TATOEBA = {
@@ -30,7 +35,12 @@ _TATOEBA = {
         "fra-eng/fra.txt",
     ),
 }
+_TYPOS = f"{_GITHUB}/ybisk/charNMT-noise/590cd5430e30452114393bd1f9499bbc60d03805/noise"
 _SHA256 = {
+    "cs.natural": "8a83db2e13ec2abb021b762caf9b66101b7411a80e94ab8e2e4ab2337ea265db",
+    "de.natural": "eab42d70009e39f15c2ca0ac2e0eb9c6b2b38095c701f144d5cb109cca76fff7",
+    "en.natural": "5680fcaefb6ee002c4dcf6a2f5445ebb2eb41138a758d4cbbe7480c6496e3cb3",
+    "fr.natural": "bc2553cd7c3f4a85b5ecc05bbe0144512d13ec653dfa78827e1fa642a34c48a2",
     "train.de.gz": "726e39b2fa9eb9ffb6dc763fb35a179f80fae06ffc5d28b6ace5faa883de28a6",
     "train.en.gz": "d79cfa999dd4c51d2cb42499b6796d5a882c3a8a961923c25a898c90f8bbd56f",
     "train.fr.gz": "622e75069e9f4c577425c4f277116ce66e63a2401c0a2312d90073cb12379a3c",
@@ -51,52 +61,60 @@ _SHA256 = {
 @dataclass(frozen=True)
 class Dataset:
     languages: tuple[str, ...]
-    """Source languages. The target is English."""
-    read: Callable[[str], list[list[Pair]]]
+    files: tuple[str, ...]
+    read: Callable[[str], list[str]]
+    """From a source language to the content of each file."""
     credit: str
 
 
 def fetch(
     name: str, out: FilePath, *, source: str = "de", overwrite: bool = False
 ) -> dict[str, Path]:
-    """Write `train.tsv`, `valid.tsv` and `test.tsv` into `out`, and return their paths by part."""
+    """Write a data set's files into `out`. Returns their paths by stem, such as `train`."""
     if name not in DATASETS:
         raise UserError(f"There is no data set '{name}'. Choose from: {', '.join(DATASETS)}.")
     dataset = DATASETS[name]
     if source not in dataset.languages:
         raise UserError(f"--source for {name} is one of: {', '.join(dataset.languages)}.")
     folder = Path(out).expanduser()
-    paths = {part: folder / f"{part}.tsv" for part in PARTS}
-    if not overwrite and (taken := [path for path in paths.values() if path.exists()]):
+    paths = [folder / file for file in dataset.files]
+    if not overwrite and (taken := [path for path in paths if path.exists()]):
         raise UserError(f"{taken[0]} exists. Choose another --out, or add --overwrite.")
-    parts = dataset.read(source)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from None
-    for path, pairs in zip(paths.values(), parts, strict=True):
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            rows = ([side.replace("\t", " ") for side in pair] for pair in pairs)
-            csv.writer(file, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
-        log.info("Wrote %s pairs to %s.", f"{len(pairs):,}", path)
+    contents = dataset.read(source)
+    make_folder(folder)
+    for path, content in zip(paths, contents, strict=True):
+        write_text(path, content)
+        log.info("Wrote %s lines to %s.", format(content.count("\n"), ","), path)
     log.info(dataset.credit)
-    return paths
+    return {path.stem: path for path in paths}
 
 
-def _multi30k(source: str) -> list[list[Pair]]:
+def _table(pairs: list[Pair]) -> str:
+    text = io.StringIO()
+    rows = ([side.replace("\t", " ") for side in pair] for pair in pairs)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
+    return text.getvalue()
+
+
+def _multi30k(source: str) -> list[str]:
     def file(name: str) -> Path:
         return _download(f"{_MULTI30K}/{name}.gz", "translation/multi30k")
 
     stems = ("train", "val", "test_2016_flickr")
-    return [read_pairs([file(f"{stem}.{source}"), file(f"{stem}.en")]) for stem in stems]
+    return [_table(read_pairs([file(f"{stem}.{source}"), file(f"{stem}.en")])) for stem in stems]
 
 
-def _tatoeba(source: str) -> list[list[Pair]]:
+def _tatoeba(source: str) -> list[str]:
     url, member = _TATOEBA[source]
     with ZipFile(_download(url, "translation/tatoeba")) as archive, TemporaryDirectory() as folder:
         pairs = read_pairs(archive.extract(member, folder), Layout(columns=("2", "1")))
     test, valid, train = split_pairs(list(dict.fromkeys(pairs)), [3000, 2000], 0, by_target=True)
-    return [train, valid, test]
+    return [_table(part) for part in (train, valid, test)]
+
+
+def _typos(source: str) -> list[str]:
+    paths = (_download(f"{_TYPOS}/{file}", "noise/belinkov-bisk") for file in _ERROR_TABLES)
+    return ["".join(read_lines(path, raw=True)) for path in paths]
 
 
 def _download(url: str, mirror_folder: str) -> Path:
@@ -104,7 +122,9 @@ def _download(url: str, mirror_folder: str) -> Path:
     name = url.rpartition("/")[2]
     if mirror := os.environ.get("WORDSHAPE_DATA"):
         path = Path(mirror, mirror_folder, name)
-        if not path.is_file() or pooch.file_hash(str(path)) != _SHA256[name]:
+        is_packed = not path.is_file() and Path(f"{path}.gz").is_file()
+        path = Path(f"{path}.gz") if is_packed else path
+        if _checksum(path, is_packed=is_packed) != _SHA256[name]:
             raise UserError(f"{path} is missing or altered. Restore it, or unset WORDSHAPE_DATA.")
         return path
     try:
@@ -116,16 +136,33 @@ def _download(url: str, mirror_folder: str) -> Path:
         ) from None
 
 
+def _checksum(path: Path, *, is_packed: bool) -> str | None:
+    try:
+        content = path.read_bytes()
+        return hashlib.sha256(gzip.decompress(content) if is_packed else content).hexdigest()
+    except (OSError, EOFError, zlib.error):
+        return None
+
+
 DATASETS = {
     "multi30k": Dataset(
         ("de", "fr", "cs"),
+        _TABLES,
         _multi30k,
         "Multi30k is by Elliott, Frank, Sima'an, Specia, Barrault, Bougares and Lala (2016–2018). "
         "It derives from Flickr30K and is for non-commercial research and education.",
     ),
     "tatoeba": Dataset(
         ("de", "fr"),
+        _TABLES,
         _tatoeba,
         "The sentences are from www.manythings.org/anki and tatoeba.org, under CC BY 2.0.",
+    ),
+    "typos": Dataset(
+        ("cs", "de", "en", "fr"),
+        _ERROR_TABLES,
+        _typos,
+        "The tables are by Belinkov and Bisk (2018), from WiCoPaCo, MERLIN, RWSE and CzeSL-GEC. "
+        "They state no licence, and hold grammar edits and profanity beside misspellings.",
     ),
 }

@@ -1,4 +1,7 @@
-"""The command line: arguments in, results out."""
+"""The command line: arguments in, results out.
+
+Each command imports what it needs when it runs, so that `--help` is quick.
+"""
 
 import io
 import logging
@@ -8,7 +11,10 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from wordshape.cli.commands import data, evaluate, predict, train
+from wordshape.cli.commands import data, predict, train
+from wordshape.cli.evaluate import evaluate
+from wordshape.cli.noise import noise
+from wordshape.cli.stress import stress
 from wordshape.errors import TrainingInterrupted, UserError
 
 app = App(
@@ -18,7 +24,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (train, predict, evaluate, data):
+for command in (train, predict, evaluate, noise, stress, data):
     app.command(command)
 
 
@@ -35,7 +41,7 @@ def run(arguments: list[str]) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(handler := _Messages())
     try:
-        app(arguments, print_error=False, exit_on_error=False)
+        return app(arguments, print_error=False, exit_on_error=False) or 0
     except (UserError, CycloptsError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -46,7 +52,6 @@ def run(arguments: list[str]) -> int:
         return 128 + signal.SIGINT
     finally:
         log.removeHandler(handler)
-    return 0
 
 
 def main() -> None:

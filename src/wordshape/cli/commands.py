@@ -1,34 +1,17 @@
-"""One function per command. Each imports what it needs, so that `--help` is quick."""
+"""The commands `train`, `predict` and `data`."""
 
-import json as json_format
 import shlex
 import sys
 import time
 import tomllib
-from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 import wordshape
+from wordshape.cli.options import Files, Input, Reading, Threads, limit_threads
 from wordshape.errors import UserError
-
-Files = Annotated[list[str], Parameter(consume_multiple=True, allow_leading_hyphen=False)]
-Threads = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1024))]
-
-
-@Parameter(name="*")
-@dataclass(frozen=True)
-class Reading:
-    _: KW_ONLY
-    columns: str | None = None
-    """A table's source and target columns, by name or number: `de,en` or `2,3`."""
-    encoding: str = "utf-8"
-    """The encoding of the input files."""
-
-    def layout(self) -> "wordshape.Layout":
-        return wordshape.Layout(self.columns.split(",") if self.columns else None, self.encoding)
 
 
 def train(
@@ -72,7 +55,7 @@ def train(
     from wordshape.settings import read_config
     from wordshape.tasks.run import Run
 
-    _limit_threads(threads)
+    limit_threads(threads)
     model = Run(
         task=task,
         train=train,
@@ -95,7 +78,7 @@ def train(
 
 def predict(
     model: str,
-    file: Annotated[str, Parameter(allow_leading_hyphen=True)] = "-",
+    file: Input = "-",
     /,
     *,
     json: bool = False,
@@ -119,7 +102,7 @@ def predict(
     """
     from wordshape.cli.printing import Printer
 
-    _limit_threads(threads)
+    limit_threads(threads)
     printer = Printer(wordshape.load(model), as_json=json, beam=beam, nbest=nbest)
     if column is None:
         printer.print_lines(file, encoding)
@@ -127,52 +110,11 @@ def predict(
         printer.print_table(file, column, encoding)
 
 
-def evaluate(
-    model: str | None = None,
-    /,
-    *,
-    test: Files | None = None,
-    hypotheses: str | None = None,
-    references: Files | None = None,
-    json: bool = False,
-    beam: int | None = None,
-    threads: Threads | None = None,
-    reading: Reading | None = None,
-) -> None:
-    """Score a model on test data, or a file of outputs against references.
-
-    Args:
-        model: A model folder, or the shipped model `de-en`.
-        test: One table, or two line-aligned files.
-        hypotheses: Outputs to score instead of a model, one on each line.
-        references: One or more files aligned with --hypotheses.
-        json: Print one JSON object.
-        beam: The width of the search. By default the model's own.
-        threads: CPU threads to use.
-    """
-    layout = (reading or Reading()).layout()
-    if model and test and not (hypotheses or references):
-        _limit_threads(threads)
-        scores = wordshape.load(model).evaluate(test, beam=beam, layout=layout)
-    elif hypotheses and references and not (model or test):
-        from wordshape.metrics import score_files
-
-        scores = score_files(hypotheses, references, layout.encoding)
-    else:
-        raise UserError("Give MODEL --test DATA, or --hypotheses FILE --references FILE.")
-    if json:
-        details = {"sentences": scores.sentences, "signatures": scores.signatures}
-        print(json_format.dumps(scores.values | details))
-    else:
-        for name, value in scores.values.items():
-            print(f"{name:<5}{value:6.2f}  {scores.signatures[name]}")
-
-
 def data(name: str, /, *, out: Path, source: str = "de", overwrite: bool = False) -> None:
-    """Fetch a public data set as train.tsv, valid.tsv and test.tsv.
+    """Fetch public data: train.tsv, valid.tsv and test.tsv, or tables of real errors.
 
     Args:
-        name: `multi30k` or `tatoeba`.
+        name: `multi30k`, `tatoeba` or `typos`.
         out: The folder to write.
         source: The source language: `de`, `fr`, or for Multi30k also `cs`. The target is English.
         overwrite: Replace tables in --out.
@@ -189,10 +131,3 @@ def _setting(change: str) -> tuple[str, Any]:
         return key.strip(), tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
         return key.strip(), value.strip()
-
-
-def _limit_threads(threads: int | None) -> None:
-    if threads:
-        import torch
-
-        torch.set_num_threads(threads)

@@ -36,10 +36,10 @@ class Font:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()
 
     def has(self, character: str) -> bool:
-        return ord(character) in self._code_points
+        return ord(character) in self.code_points
 
     @cached_property
-    def _code_points(self) -> frozenset[int]:
+    def code_points(self) -> frozenset[int]:
         from fontTools.ttLib import TTFont, TTLibError
 
         try:
@@ -57,12 +57,12 @@ class Renderer:
         self.size = size
         self._faces: dict[tuple[Font, float], ImageFont.FreeTypeFont] = {}
 
-    def covers(self, character: str) -> bool:
-        return any(font.has(character) for font in self.fonts.values())
+    def font_for(self, character: str) -> Font | None:
+        return next((font for font in self.fonts.values() if font.has(character)), None)
 
     def draw(self, character: str, font: Font | None = None, scale: float = 1.0) -> Floats:
         """Ink 1 on background 0, flattened. A character in no font gets a pattern of its own."""
-        font = font or next((font for font in self.fonts.values() if font.has(character)), None)
+        font = font or self.font_for(character)
         image = self._draw_with(font, character, scale) if font else _pattern(character)
         image = image.resize((self.size, self.size), Image.Resampling.BILINEAR)
         return np.asarray(image, dtype=np.float32).ravel() / np.float32(255)
@@ -79,6 +79,12 @@ class Renderer:
         origin = ((side - left - right) / 2, _BASELINE * side)
         ImageDraw.Draw(image).text(origin, character, fill=255, font=face, anchor="ls")
         return image
+
+
+def unit_length(images: Floats) -> Floats:
+    """Scale images so that their dot products are cosines."""
+    scaled: Floats = images / np.linalg.norm(images, axis=-1, keepdims=True).clip(min=1e-6)
+    return scaled
 
 
 def _pattern(character: str) -> Image.Image:

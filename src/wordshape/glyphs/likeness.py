@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from wordshape.glyphs.fonts import Floats, Font, Renderer
+from wordshape.glyphs.fonts import Floats, Font, Renderer, unit_length
 
 _COMMONEST = 300
 _SMALL_CAPITAL = 0.75  # The height of "ᴀ" over that of "A".
@@ -35,7 +35,7 @@ class Likeness:
         for font in self.renderer.fonts.values():
             if font.has(character):
                 characters, forms = self._forms(font)
-                image = _unit(self.renderer.draw(character, font))
+                image = unit_length(self.renderer.draw(character, font))
                 shifted = np.stack([np.roll(image, shift) for shift in (-1, 0, 1)])
                 for known, cosine in zip(characters, (shifted @ forms.T).max(axis=0), strict=True):
                     if known.isalpha() or not character.isalpha():
@@ -56,9 +56,4 @@ class Likeness:
                 if font.has(form):
                     characters.append(known)
                     images.append(self.renderer.draw(form, font, scale))
-        return characters, _unit(np.reshape(images, (len(images), self.renderer.size**2)))
-
-
-def _unit(images: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(images, axis=-1, keepdims=True)
-    return images / lengths.clip(min=1e-6)
+        return characters, unit_length(np.reshape(images, (len(images), self.renderer.size**2)))

@@ -205,7 +205,7 @@ def _with_both_cases(counts: Mapping[str, int]) -> dict[str, int]:
 
 def _draw_alphabet(renderer: Renderer, characters: Iterable[str]) -> Floats:
     characters = list(characters)
-    if missing := [c for c in characters if c.isalnum() and not renderer.covers(c)]:
+    if missing := [c for c in characters if c.isalnum() and not renderer.font_for(c)]:
         log.warning(
             "No font has %d of the characters, such as %s. Each gets a vector of its own, "
             "unrelated to its shape. Name a font that has them in the setting glyphs.fonts.",

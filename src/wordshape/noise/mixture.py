@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from wordshape.noise.kinds import KINDS, Dice
+from wordshape.noise.kinds import KINDS
+from wordshape.noise.units import Dice
 from wordshape.settings import NoiseSettings
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 from wordshape.arrays import Arrays
 from wordshape.errors import UserError
 from wordshape.folder import write_model
-from wordshape.metrics import Scores
+from wordshape.metrics import Scores, Scoring, score
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.text.files import MAX_LINE
-from wordshape.text.pairs import Data, Layout, Pair, read_pairs
+from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs
 
 if TYPE_CHECKING:
     from wordshape.training.problem import Problem
@@ -45,6 +45,8 @@ class Model(ABC):
     presets: ClassVar[Path]
     """A folder of TOML files."""
     default_preset: ClassVar[str]
+    metrics: ClassVar[tuple[str, ...]]
+    """The task's metrics, the main one first."""
 
     settings: Settings
     provenance: dict[str, Any]
@@ -74,10 +76,22 @@ class Model(ABC):
             yield from self._predict(chunk, decoding, nbest)
 
     def evaluate(
-        self, test: Data, *, beam: int | None = None, layout: Layout | None = None
+        self,
+        test: Data,
+        *,
+        beam: int | None = None,
+        layout: Layout | None = None,
+        scoring: Scoring | None = None,
     ) -> Scores:
         """Score on a table, two aligned files or pairs. Rows with one source are its references."""
-        return self._score(read_pairs(test, layout), beam)
+        references = group_references(read_pairs(test, layout))
+        scoring = scoring or Scoring()
+        return score(
+            self.predict(references, beam=beam),
+            list(references.values()),
+            replace(scoring, metrics=scoring.metrics or self.metrics),
+            sources=list(references),
+        )
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -116,6 +130,3 @@ class Model(ABC):
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
     ) -> list[Prediction]: ...
-
-    @abstractmethod
-    def _score(self, pairs: Sequence[Pair], beam: int | None) -> Scores: ...

@@ -1,6 +1,7 @@
 """Read lines from files and pipes, and write files so that a crash leaves the old one whole."""
 
 import codecs
+import csv
 import gzip
 import os
 import sys
@@ -20,6 +21,8 @@ FilePath = str | os.PathLike[str]
 MAX_LINE = 200_000
 """The most characters in one line."""
 
+BOM = "\ufeff"
+
 _NOT_TEXT = regex.compile("[\0\udc80-\udcff]")
 
 
@@ -27,19 +30,32 @@ def display_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a file, gzipped file or `-`, one at a time. Only LF and CRLF end a line."""
+def read_lines(path: FilePath, encoding: str = "utf-8", *, raw: bool = False) -> Iterator[str]:
+    """The lines of a file, gzipped file or `-`, one at a time. Only LF and CRLF end a line.
+
+    With `raw`, they keep their ends and any byte order mark.
+    """
     name = display_name(path)
     try:
         with _open(path, encoding) as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 3), ""), 1):
-                yield _checked(line, name, number, encoding)
+                text = _checked(line, name, number, encoding)
+                yield line if raw else text
     except UnicodeError:
         raise UserError(_undecodable(name, encoding)) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise UserError(f"{name} is not a whole gzip file. Fetch or compress it again.") from None
     except OSError as error:
         raise UserError(f"{name}: {error.strerror}.") from None
+
+
+def read_cells(path: FilePath, encoding: str = "utf-8") -> list[list[str]]:
+    """The items on each line of a list, separated by white space or by commas or semicolons."""
+    lines = [line.strip() for line in read_lines(path, encoding) if line.strip(" \t,;")]
+    for delimiter in ",;":
+        if 2 * sum(delimiter in line.split()[0] for line in lines if line) > len(lines):
+            lines = [" ".join(cells) for cells in csv.reader(lines, delimiter=delimiter)]
+    return [cells for line in lines if (cells := line.split())]
 
 
 def _open(path: FilePath, encoding: str) -> IO[str]:
@@ -65,7 +81,7 @@ def _checked(line: str, name: str, number: int, encoding: str) -> str:
             raise UserError(
                 f"{name} ends its lines with bare carriage returns. Save it with LF or CRLF."
             )
-        text = text.removeprefix("\ufeff")
+        text = text.removeprefix(BOM)
     if len(text) > MAX_LINE:
         raise UserError(f"{name}, line {number}, has over {MAX_LINE:,} characters. Split it.")
     return text
@@ -76,6 +92,13 @@ def _undecodable(place: str, encoding: str) -> str:
         f"{place} is not {encoding} text. Save the file as plain text in UTF-8, or name its "
         "encoding with --encoding (Windows programs often write cp1252 or utf-16)."
     )
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
 @contextmanager

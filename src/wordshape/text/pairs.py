@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, display_name, read_lines
 from wordshape.text.tables import Table
-from wordshape.text.words import fold
+from wordshape.text.words import fold, nfc
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ class Pair(NamedTuple):
 
 Data = FilePath | Sequence[FilePath] | Sequence[tuple[str, str]]
 """One table, two line-aligned files, or pairs of strings."""
+Rows = Iterable[tuple[int, Sequence[str]]]
+"""Line numbers, each with a source and a target."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,14 @@ class Layout:
     encoding: str = "utf-8"
 
 
-def read_pairs(data: Data, layout: Layout | None = None) -> list[Pair]:
+def read_pairs(
+    data: Data, layout: Layout | None = None, names: Sequence[str] = COLUMNS
+) -> list[Pair]:
     """The pairs, stripped of outer white space. Those with a blank side are dropped and counted."""
-    name, rows = _numbered_rows(data, layout or Layout())
+    return keep_pairs(*numbered_rows(data, layout or Layout(), names=names))
+
+
+def keep_pairs(name: str, rows: Rows) -> list[Pair]:
     pairs, dropped = [], []
     for number, (source, target) in rows:
         pair = Pair(source.strip(), target.strip())
@@ -65,7 +72,10 @@ def read_aligned(paths: Sequence[FilePath], encoding: str) -> list[list[str]]:
     return [lines[:shortest] for lines in files]
 
 
-def _numbered_rows(data: Data, layout: Layout) -> tuple[str, Iterable[tuple[int, Sequence[str]]]]:
+def numbered_rows(
+    data: Data, layout: Layout, *, names: Sequence[str] = COLUMNS, lines: list[str] | None = None
+) -> tuple[str, Rows]:
+    """The data's name in messages, and its rows. `lines` are a table's, if they have been read."""
     items = [data] if isinstance(data, str | os.PathLike) else list(data)
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
     if not paths:
@@ -75,16 +85,16 @@ def _numbered_rows(data: Data, layout: Layout) -> tuple[str, Iterable[tuple[int,
         return name, enumerate(zip(*read_aligned(paths, layout.encoding), strict=True), 1)
     if len(paths) > 2:
         raise UserError(f"Give one table or two line-aligned files, not {len(paths)} files.")
-    if len(columns := layout.columns or COLUMNS) != 2:
+    if len(columns := layout.columns or names) != 2:
         raise UserError("--columns takes the source column and the target column: de,en or 2,3.")
-    table = Table(paths[0], columns, default=COLUMNS, encoding=layout.encoding)
+    table = Table(paths[0], columns, default=names, encoding=layout.encoding, lines=lines)
     return name, ((row.line, row.values) for row in table)
 
 
 def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
-    """Each distinct source with all of its targets."""
+    """Each distinct source with all of its targets, in NFC, as models write."""
     references: dict[str, list[str]] = {}
-    for source, target in dict.fromkeys(pairs):
+    for source, target in dict.fromkeys(Pair(*map(nfc, pair)) for pair in pairs):
         references.setdefault(source, []).append(target)
     return references
 

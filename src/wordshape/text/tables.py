@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 _HEAD = 50  # Rows that settle the delimiter, the width and the place of the header.
 _QUOTED = regex.compile(r'"(?:[^"]|"")*"')
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_OBJECT = regex.compile(r'(?!.*\t)\s*\{\s*"[^"]*"\s*:')
 _FORMULA = regex.compile(r"[=+\-@\t\r](?![\d.,]*$)")
 
 
@@ -33,7 +35,7 @@ class Table:
     """The chosen columns of a table, one row at a time. Empty rows are passed over.
 
     `columns` holds names, matched in any case, or numbers from 1. A table without a header
-    is taken to have the columns `default`.
+    is taken to have the columns `default`. A caller that has read the file passes its `lines`.
     """
 
     def __init__(
@@ -43,12 +45,15 @@ class Table:
         *,
         default: Sequence[str] = (),
         encoding: str = "utf-8",
+        lines: Iterable[str] | None = None,
     ) -> None:
         self.name, self.columns, self.default = display_name(path), list(columns), list(default)
         self.header: list[str] | None = None
         self.delimiter, self.is_quoted = "\t", False
-        self._suffix = Path(self.name.lower().removesuffix(".gz")).suffix
-        self._lines = read_lines(path, encoding)
+        self.positions: list[int] = []
+        """Where the chosen columns are in the latest row."""
+        self._suffix = _suffix(path)
+        self._lines = read_lines(path, encoding) if lines is None else lines
 
     def __iter__(self) -> Iterator[Row]:
         # Telling how a table is quoted takes a whole pass, and a pipe can be read only once.
@@ -56,9 +61,7 @@ class Table:
             copy.writelines(f"{line}\n" for line in self._lines)
             copy.seek(0)
             first = next((line for line in copy if line.strip()), "")
-            is_json = self._suffix in (".jsonl", ".ndjson", ".json") or (
-                regex.match(r'\s*\{\s*"[^"]*"\s*:', first) and "\t" not in first
-            )
+            is_json = self._suffix in _JSON_SUFFIXES or _JSON_OBJECT.match(first)
             yield from self._objects(copy) if is_json else self._records(copy)
 
     def write(self, stream: IO[str], whole: list[str] | dict[str, Any], output: str) -> None:
@@ -91,6 +94,7 @@ class Table:
             positions = self._positions(list(record))
             if positions is None:
                 raise self._no_such_columns(place, list(record))
+            self.positions = positions
             values = [list(record.values())[position] for position in positions]
             if any(isinstance(value, list | dict) for value in values):
                 raise UserError(f"{place} has a list or an object where text belongs.")
@@ -103,6 +107,7 @@ class Table:
         if not head:
             return
         start, positions = self._find_header(head)
+        self.positions = positions
         width = len(self.header) if self.header else _usual_width(head)
         for number, cells in chain(head[start:], records):
             if len(cells) <= max(positions) or _width(cells) > max(width, max(positions) + 1):
@@ -124,10 +129,10 @@ class Table:
         file.seek(0)
         head = [line for line in islice(file, _HEAD) if line.strip()]
         has_tabs = 2 * sum("\t" in line for line in head) >= len(head)
-        if self._suffix == ".csv":
-            self.delimiter = "\t" if has_tabs else max(",;\t|", key=support)
-        elif not has_tabs:
-            # Under another file name, only a header tells CSV from text with commas in it.
+        if self._suffix == ".csv" and not has_tabs:
+            self.delimiter = max(",;\t|", key=support)
+        elif self._suffix == ".csv" or not has_tabs:
+            # Here only a header tells CSV from text with commas in it.
             self.delimiter = max("\t,;|", key=lambda delimiter: support(delimiter)[0])
         self.is_quoted = self.delimiter != "\t" or self._is_quoted_tsv(file)
 
@@ -212,6 +217,21 @@ class Table:
             "Choose columns by name or number with --columns (in predict, --column). "
             "They are separated by tabs, or in a .csv file by commas or semicolons."
         )
+
+
+def is_table(path: FilePath, lines: Sequence[str] = ()) -> bool:
+    """Whether a file's name or first lines show it to be a table, not lines of plain text."""
+    head = [line.strip() for line in lines[:_HEAD] if line.strip()]
+    return (
+        _suffix(path) in (".tsv", ".csv", *_JSON_SUFFIXES)
+        or 2 * sum("\t" in line for line in head) > len(head)
+        or any(_JSON_OBJECT.match(line) for line in head[:1])
+        or any({"source", "target"} <= set(regex.split(r'[\s",;|]+', t.lower())) for t in head[:1])
+    )
+
+
+def _suffix(path: FilePath) -> str:
+    return Path(display_name(path).lower().removesuffix(".gz")).suffix
 
 
 def _key(name: str) -> str:

@@ -57,6 +57,10 @@ class Word(NamedTuple):
         return STAND_IN if self.is_protected else self.text
 
 
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
 def fold(text: str) -> str:
     """Drop invisible characters and write fullwidth, bold or ligature forms plainly."""
     if text.isascii() and text.isprintable():
@@ -76,7 +80,7 @@ def split_words(text: str, *, folded: bool = False) -> list[Word]:
     words: list[Word] = []
     parts = _PROTECTED.split(text) if _MAY_BE_PROTECTED.search(text) else [text]
     for plain, protected in zip(parts[::2], [*parts[1::2], None], strict=True):
-        plain = unicodedata.normalize("NFC", fold(plain) if folded else plain)
+        plain = nfc(fold(plain) if folded else plain)
         body = plain.rstrip()
         for run in _RUN.findall(body):
             words += _split_common_run(run) if len(run) < 30 else _split_run(run)

@@ -15,7 +15,7 @@ from wordshape.text.pairs import Pair
 from wordshape.text.sentences import SentenceSplitter
 from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import END, TRIM
-from wordshape.text.words import Word, split_words
+from wordshape.text.words import Word, nfc, split_words
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Codec:
 
         splitter = SentenceSplitter.learn(sentences())
         source = SOURCES[text.units].learn(counts, settings, parent.source if parent else None)
-        targets = [unicodedata.normalize("NFC", f" {pair.target}") for pair in pairs]
+        targets = [nfc(f" {pair.target}") for pair in pairs]
         target = Subwords.learn(Counter(targets), text.subwords, text.subword_count)
         if parent:
             target, splitter = parent.target.grown(target), parent.splitter.grown(splitter)

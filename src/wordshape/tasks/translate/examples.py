@@ -1,6 +1,5 @@
 """Make training examples from pairs: link the copies, add noise, encode and collate."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -10,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordshape.arrays import Arrays, pad, round_up
-from wordshape.noise import Dice, TrainingNoise
+from wordshape.noise import Dice
+from wordshape.noise.mixture import TrainingNoise
 from wordshape.tasks.sources import Encoded, count_characters
 from wordshape.tasks.translate.codec import Codec, Copy
 from wordshape.tasks.translate.copying import CopyTeacher, Linked
 from wordshape.text.pairs import Pair
-from wordshape.text.words import STAND_IN, Word
+from wordshape.text.words import STAND_IN, Word, nfc
 
 _CLEAN_WORDS = 8000
 _NUMBER_SHARE, _NUMBER_REPEATS = 0.03, 8
@@ -84,7 +84,7 @@ class Examples:
         return {"asked": asked, "candidates": np.append(candidates, others), "answers": answers}
 
     def _example(self, pair: Pair, dice: Dice) -> Example:
-        target = unicodedata.normalize("NFC", pair.target)
+        target = nfc(pair.target)
         clean = self.teacher.link(self.codec.words(pair.source), target, dice)
         misspelled = self._corrupt(clean, self.noise.misspell, dice)
         noisy = self._corrupt(misspelled, self.noise.respace, dice)

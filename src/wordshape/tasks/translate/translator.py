@@ -1,6 +1,5 @@
 """A trained translator."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,14 +8,13 @@ import torch
 
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
-from wordshape.metrics import Scores, score_translations
 from wordshape.models.seq2seq import Seq2Seq
 from wordshape.nn.readers import READERS
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.model import Model, Prediction
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.lines import LineTranslator
-from wordshape.text.pairs import Pair, group_references
+from wordshape.text.pairs import Pair
 from wordshape.training.hardware import best_device
 
 if TYPE_CHECKING:
@@ -27,6 +25,7 @@ class Translator(Model):
     task = "translate"
     presets = Path(__file__).parent / "presets"
     default_preset = "robust"
+    metrics = ("bleu", "chrf")
 
     def __init__(self, codec: Codec) -> None:
         self.codec, self.settings, self.provenance = codec, codec.settings, {}
@@ -67,11 +66,6 @@ class Translator(Model):
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
     ) -> list[Prediction]:
         return LineTranslator(self.codec, self.network.start, decoding, nbest).translate(texts)
-
-    def _score(self, pairs: Sequence[Pair], beam: int | None) -> Scores:
-        normal = (Pair(*(unicodedata.normalize("NFC", side) for side in pair)) for pair in pairs)
-        references = group_references(normal)
-        return score_translations(self.predict(references, beam=beam), list(references.values()))
 
 
 def _check_parts(settings: Settings) -> None:

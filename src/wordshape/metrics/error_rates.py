@@ -1,0 +1,60 @@
+"""Word and character error rates, each output against its nearest reference."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Literal
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from wordshape.metrics.measure import Measure, References
+from wordshape.metrics.overlap import is_unspaced
+
+Lines = Literal["sentences", "words", "symbols"]
+"""What a line holds. `symbols` is one word, spelled in space-separated symbols: "K AE T"."""
+
+
+def guess_lines(references: References) -> Lines:
+    lines = [first.split() for first, *_ in references]
+    if sum(len(line) > 1 for line in lines) <= len(lines) / 10:
+        is_long = fmean(len(first) for first, *_ in references) > 8
+        return "sentences" if is_long and is_unspaced(references) else "words"
+    sizes = [sum(not unicodedata.combining(c) for c in token) for line in lines for token in line]
+    return "symbols" if max(sizes) <= 4 and fmean(sizes) <= 2.3 else "sentences"
+
+
+def wer(outputs: Sequence[str], references: References, lines: Lines) -> Measure:
+    """Word edits over reference words. If a line is one word, the share of lines that are wrong."""
+    cut = str.split if lines == "sentences" else lambda text: [_tidy(text)]
+    return _rate(outputs, references, cut, lines)
+
+
+def cer(outputs: Sequence[str], references: References, lines: Lines) -> Measure:
+    """Edits over reference length: pooled over sentences, but averaged over words, as is usual."""
+    return _rate(outputs, references, str.split if lines == "symbols" else _tidy, lines)
+
+
+def _rate(
+    outputs: Sequence[str],
+    references: References,
+    cut: Callable[[str], Sequence[str]],
+    lines: Lines,
+) -> Measure:
+    def nearest(output: Sequence[str], choices: Sequence[str]) -> tuple[int, int]:
+        counts = ((Levenshtein.distance(output, units), len(units)) for units in map(cut, choices))
+        return min(counts, key=lambda count: count[0] / max(1, count[1]))
+
+    rows = list(map(nearest, map(cut, outputs), references))
+    edits, lengths = np.array(rows, dtype=np.float64).T
+    if lines != "sentences":
+        edits, lengths = edits / lengths.clip(min=1), np.ones(len(rows))
+    return Measure(
+        f"lines:{lines}|case:mixed|refs:nearest",
+        len(rows),
+        lambda weights: 100 * (weights @ edits) / max(1, weights @ lengths),
+    )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,1 @@
+"""Stress tests, and the reports that show them."""
