@@ -62,10 +62,9 @@ def main() -> None:
         reach = changed_words(lines, partial(corrupt, kind=kind, rate=1))
         ours = partial(corrupt, kind=kind, rate=min(1, wanted / reach))
         their_speed, our_speed = lines_a_second(lines, [peer.augment, ours])
-        print(
-            f"| `{kind}` | {their_speed:,.0f} ({wanted:.1%}) "
-            f"| {our_speed:,.0f} ({changed_words(lines, ours):.1%}) | {our_speed / their_speed:.1f} |"
-        )
+        theirs = f"{their_speed:,.0f} ({wanted:.1%})"
+        own = f"{our_speed:,.0f} ({changed_words(lines, ours):.1%})"
+        print(f"| `{kind}` | {theirs} | {own} | {our_speed / their_speed:.1f} |")
 
 
 if __name__ == "__main__":

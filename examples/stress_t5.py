@@ -15,7 +15,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 import wordshape
 from wordshape.reports.terminal import print_report
 
-NAME, BATCH = "google-t5/t5-small", 48
+NAME, BATCH = "google-t5/t5-small", 24
 
 
 class T5:
@@ -53,7 +53,7 @@ def main() -> None:
         {"t5-small": T5()},
         [file("src.norm-manseg.en"), file("ref.de")],
         noisy=file("src.raw-manseg.en"),
-        kinds=["keyboard", "lookalike", "upper", "join"],
+        kinds=["keyboard", "lookalike", "join"],
         rates=[0.1, 0.3],
         sample=arguments.sample,
         out=arguments.out,

@@ -69,11 +69,13 @@ class Keyboard:
         return Kind(WORDS, self._slip)
 
     def _slip(self, word: str, dice: Dice) -> str:
-        places = [at for at, letter in enumerate(word) if self.neighbours.get(letter.lower())]
-        if not places:
-            return word
-        at = dice.choice(places)
-        key = dice.choice(self.neighbours[word[at].lower()])
+        at = dice.below(len(word))
+        if not self.neighbours.get(word[at].lower()):
+            places = [at for at, letter in enumerate(word) if self.neighbours.get(letter.lower())]
+            if not places:
+                return word
+            at = dice.pick(places)
+        key = dice.pick(self.neighbours[word[at].lower()])
         if word[at].isupper() and len(key.upper()) == 1:
             key = key.upper()
         return word[:at] + key + word[at + 1 :]

@@ -21,7 +21,7 @@ _ACCENT = regex.compile("[\u0300-\u036f]")
 
 def _substitution(counts: str, table: Mapping[str, Sequence[str]]) -> Kind:
     longest_first = sorted(table, key=len, reverse=True)
-    return Kind(unit(counts, "|".join(longest_first)), lambda old, dice: dice.choice(table[old]))
+    return Kind(unit(counts, "|".join(longest_first)), lambda old, dice: dice.pick(table[old]))
 
 
 def _misreadings() -> dict[str, list[str]]:
@@ -50,7 +50,7 @@ def _accented_forms() -> dict[str, list[str]]:
 def _toggle_accent(letter: str, dice: Dice) -> str:
     if (plain := _without_accents(letter)) != letter:
         return plain
-    return dice.choice(_accented_forms().get(letter, letter))
+    return dice.pick(_accented_forms().get(letter, letter))
 
 
 def lookalike(fonts: tuple[str, ...] = ()) -> Kind:
@@ -59,7 +59,7 @@ def lookalike(fonts: tuple[str, ...] = ()) -> Kind:
     def edit(letter: str, dice: Dice) -> str:
         from wordshape.glyphs.atlas import atlas
 
-        return dice.choice(atlas(fonts).lookalikes(letter) or letter)
+        return dice.pick(atlas(fonts).lookalikes(letter) or letter)
 
     return Kind(LETTERS, edit)
 

@@ -51,11 +51,11 @@ class Misspellings:
     def _misspell(self, word: str, dice: Dice) -> str:
         """Look up the whole word, and failing that its parts, such as "eau" in "l'eau"."""
         if forms := self.errors.get(_normal(word)):
-            return dice.choice(forms)
+            return dice.pick(forms)
         parts: list[str] = _JOINT.split(word)
         if places := [at for at in range(0, len(parts), 2) if _normal(parts[at]) in self.errors]:
-            at = dice.choice(places)
-            parts[at] = dice.choice(self.errors[_normal(parts[at])])
+            at = dice.pick(places)
+            parts[at] = dice.pick(self.errors[_normal(parts[at])])
         return "".join(parts)
 
 

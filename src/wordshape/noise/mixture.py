@@ -30,7 +30,7 @@ class TrainingNoise:
 
     def casing(self, dice: Dice) -> Callable[[str], str] | None:
         """The change of case for one sentence, if it gets one."""
-        return dice.choice((str.upper, str.lower)) if dice.random() < self.settings.case else None
+        return dice.pick((str.upper, str.lower)) if dice.random() < self.settings.case else None
 
     def _draw(self, text: str, peaks: Mapping[str, float], dice: Dice) -> str:
         for name, peak in peaks.items():

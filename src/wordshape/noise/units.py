@@ -1,12 +1,14 @@
 """What all noise shares: pick units of the text by chance, edit them, and leave the rest alone."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
+
+T = TypeVar("T")
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
@@ -17,6 +19,13 @@ class Dice(Random):
     def __init__(self, seed: int | str, letters: str = string.ascii_lowercase) -> None:
         super().__init__(seed)
         self.letters = letters
+
+    # Quicker than the inherited methods, and built on `random`, whose sequence Python keeps.
+    def below(self, limit: int) -> int:
+        return int(self.random() * limit)
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self.random() * len(options))]
 
 
 Edit = Callable[[str, Dice], str]
@@ -37,7 +46,7 @@ def unit(name: str, pattern: str) -> Unit:
 # In text without spaces, a stretch of eight letters counts as a word.
 WORDS = unit("words", r"\p{L}[\p{L}\p{M}]{0,23}+(?![\p{L}\p{M}])|\p{L}[\p{L}\p{M}]{7}")
 LETTERS = unit("letters", r"\p{L}")
-SPACES = unit("spaces", r"(?<=\S) (?=\S)")
+SPACES = unit("spaces", r"(?<=\S) ++(?=\S)")
 
 
 @dataclass(frozen=True)

@@ -12,30 +12,30 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060"
 
 
 def delete(word: str, dice: Dice) -> str:
-    at = dice.randrange(len(word))
+    at = dice.below(len(word))
     return word[:at] + word[at + 1 :] or word
 
 
 def insert(word: str, dice: Dice) -> str:
-    at = dice.randrange(len(word) + 1)
-    return word[:at] + dice.choice(dice.letters) + word[at:]
+    at = dice.below(len(word) + 1)
+    return word[:at] + dice.pick(dice.letters) + word[at:]
 
 
 def replace(word: str, dice: Dice) -> str:
-    at = dice.randrange(len(word))
-    return word[:at] + dice.choice(dice.letters.replace(word[at], "") or word[at]) + word[at + 1 :]
+    at = dice.below(len(word))
+    return word[:at] + dice.pick(dice.letters.replace(word[at], "") or word[at]) + word[at + 1 :]
 
 
 def _exchange(word: str, dice: Dice) -> str:
     places = [at for at in range(len(word) - 1) if word[at] != word[at + 1]]
     if not places:
         return word
-    at = dice.choice(places)
+    at = dice.pick(places)
     return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
 
 def scramble(word: str, dice: Dice) -> str:
-    return "".join(dice.sample(word, len(word)))
+    return "".join(sorted(word, key=lambda letter: dice.random()))
 
 
 def _inside(edit: Edit) -> Edit:
@@ -47,7 +47,7 @@ def _one_of(*edits: Edit) -> Edit:
     """An edit that changes nothing is redrawn. An insertion always changes something."""
 
     def edit(word: str, dice: Dice) -> str:
-        while (edited := dice.choice((insert, *edits))(word, dice)) == word:
+        while (edited := dice.pick((insert, *edits))(word, dice)) == word:
             pass
         return edited
 
@@ -60,7 +60,7 @@ mixed, typo = _one_of(delete, replace, swap), _one_of(delete, replace, _exchange
 
 def recase(word: str, dice: Dice) -> str:
     forms = {word.upper(), word.lower(), word.capitalize()} - {word}
-    return dice.choice(sorted(forms) or [word])
+    return dice.pick(sorted(forms) or [word])
 
 
 def elongate(word: str, dice: Dice) -> str:
@@ -68,16 +68,16 @@ def elongate(word: str, dice: Dice) -> str:
     vowels = [
         at for at, c in enumerate(word) if unicodedata.normalize("NFD", c.lower())[0] in _VOWELS
     ]
-    at = dice.choice(vowels or [len(word) - 1])
-    return word[:at] + word[at] * dice.randint(2, 5) + word[at:]
+    at = dice.pick(vowels or [len(word) - 1])
+    return word[:at] + word[at] * (2 + dice.below(4)) + word[at:]
 
 
 def split(word: str, dice: Dice, wedge: str = " ") -> str:
     if len(word) < 2:
         return word
-    at = dice.randrange(1, len(word))
+    at = 1 + dice.below(len(word) - 1)
     return word[:at] + wedge + word[at:]
 
 
 def hide(word: str, dice: Dice) -> str:
-    return split(word, dice, dice.choice(_INVISIBLE))
+    return split(word, dice, dice.pick(_INVISIBLE))

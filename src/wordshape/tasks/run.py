@@ -84,6 +84,8 @@ class Run:
             checkpoint = files.read_arrays(folder / files.CHECKPOINT)
             with files.blaming(folder / files.CHECKPOINT):
                 model, plan = self._resumed(*checkpoint, plan)
+            if self.command:
+                model.provenance.setdefault("resumed_by", []).append(self.command)
             train, valid = _usable(train, valid, model.settings, plan["seed"])
         else:
             plan["seed"] = self.seed or 0
