@@ -71,6 +71,12 @@ def test_error_rates_take_the_nearest_reference(outputs, references, wer, cer):
     assert (found["wer"], found["cer"]) == pytest.approx((100 * wer, 100 * cer))
 
 
+def test_equivalent_spellings_and_spaces_are_no_errors():
+    assert values(["la pin\u0303a\u00a0es dulce "], ["la piña es dulce"]) == pytest.approx(
+        {"bleu": 100, "chrf": 100, "wer": 0, "cer": 0, "accuracy": 100}
+    )
+
+
 def test_accuracy_and_macro_f1():
     found = values(["a", "a", "a", "b"], ["a", "a", "b", "b"])
     assert (found["accuracy"], found["f1"]) == pytest.approx((75, 100 * (4 / 5 + 2 / 3) / 2))

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from wordshape.metrics.measure import Measure, References
 from wordshape.metrics.overlap import is_unspaced
+from wordshape.text.words import tidy
 
 Lines = Literal["sentences", "words", "symbols"]
 """What a line holds. `symbols` is one word, spelled in space-separated symbols: "K AE T"."""
@@ -26,13 +27,13 @@ def guess_lines(references: References) -> Lines:
 
 def wer(outputs: Sequence[str], references: References, lines: Lines) -> Measure:
     """Word edits over reference words. If a line is one word, the share of lines that are wrong."""
-    cut = str.split if lines == "sentences" else lambda text: [_tidy(text)]
+    cut = str.split if lines == "sentences" else lambda text: [tidy(text)]
     return _rate(outputs, references, cut, lines)
 
 
 def cer(outputs: Sequence[str], references: References, lines: Lines) -> Measure:
     """Edits over reference length: pooled over sentences, but averaged over words, as is usual."""
-    return _rate(outputs, references, str.split if lines == "symbols" else _tidy, lines)
+    return _rate(outputs, references, str.split if lines == "symbols" else tidy, lines)
 
 
 def _rate(
@@ -54,7 +55,3 @@ def _rate(
         len(rows),
         lambda weights: 100 * (weights @ edits) / max(1, weights @ lengths),
     )
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())

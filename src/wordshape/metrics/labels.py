@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordshape.metrics.measure import Measure, Numbers, References
+from wordshape.text.words import tidy
 
 
 def accuracy(outputs: Sequence[str], references: References) -> Measure:
@@ -32,7 +33,7 @@ def _numbered(
     """Given and true labels, (2, outputs). Of several references, one that matches is the truth."""
     numbers: dict[str, int] = {}
     rows = []
-    for output, choices in zip(map(str.strip, outputs), references, strict=True):
-        truth = output if output in map(str.strip, choices) else choices[0].strip()
+    for output, choices in zip(map(tidy, outputs), references, strict=True):
+        truth = output if output in map(tidy, choices) else tidy(choices[0])
         rows.append([numbers.setdefault(label, len(numbers)) for label in (output, truth)])
     return np.array(rows).T

@@ -11,6 +11,7 @@ from wordshape.metrics.error_rates import Lines, guess_lines
 from wordshape.metrics.measure import Difference, Estimate, Measure, References
 from wordshape.text.files import FilePath
 from wordshape.text.pairs import read_aligned
+from wordshape.text.words import nfc
 
 TITLES = {t.lower(): t for t in ("BLEU", "chrF", "WER", "CER", "Accuracy", "F1", "COMET")}
 ERROR_RATES = ("wer", "cer")
@@ -42,6 +43,8 @@ class Scoring:
         references: References,
         sources: Sequence[str] | None = None,
     ) -> Measure:
+        outputs = list(map(nfc, outputs))
+        references = [list(map(nfc, choices)) for choices in references]
         match name:
             case "chrf":
                 return overlap.chrf(outputs, references, self.beta)

@@ -14,7 +14,6 @@ from wordshape.metrics.overlap import sentence_chrf
 from wordshape.metrics.scoring import ERROR_RATES
 from wordshape.reports.copies import DEFAULT_RATES, SAMPLED, Copy
 from wordshape.reports.report import Cell, Example, FiveScores, Result
-from wordshape.text.words import nfc
 
 _SINGLE_EDITS = ("delete", "insert", "replace", "swap")
 _EXAMPLES_PER_KIND = 3
@@ -47,7 +46,7 @@ class Analysis:
 
     @cached_property
     def _references(self) -> References:
-        return self.given_references or [[nfc(output)] for output in self.outputs[0]]
+        return self.given_references or [[output] for output in self.outputs[0]]
 
     @cached_property
     def _grid(self) -> dict[int, Measure]:
@@ -63,7 +62,7 @@ class Analysis:
         return curves
 
     def _measure(self, metric: str, at: int) -> Measure:
-        outputs = list(map(nfc, self.outputs[at]))
+        outputs = self.outputs[at]
         return self.scoring.measure(metric, outputs, self._references, self.copies[0].sources)
 
     def _goodness(self, measure: Measure) -> Numbers:

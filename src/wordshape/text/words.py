@@ -61,6 +61,11 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def tidy(text: str) -> str:
+    """With plain single spaces, and none at the ends."""
+    return " ".join(text.split())
+
+
 def fold(text: str) -> str:
     """Drop invisible characters and write fullwidth, bold or ligature forms plainly."""
     if text.isascii() and text.isprintable():
