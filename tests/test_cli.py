@@ -62,7 +62,7 @@ def test_evaluating_a_model_equals_evaluating_its_output(cli, write, toy_folder)
         for arguments in (
             [toy_folder, "--test", source, target],
             [toy_folder, "--test", write("test.tsv", as_tsv(pairs))],
-            ["--hypotheses", output, "--references", target],
+            ["--hypotheses", output, "--references", target, "--metric", "bleu", "chrf"],
         )
     ]
     assert results[0] == results[1] == results[2]
@@ -85,6 +85,8 @@ def test_evaluating_a_model_equals_evaluating_its_output(cli, write, toy_folder)
         ("train translate --train {data} --out {out} --minutes 1 --steps 1", "not both"),
         ("train translate --train {data} --out {data}", "Cannot write"),
         ("evaluate {model} --test {data} --metric rouge", "no metric 'rouge'"),
+        ("stress {model} --test {data} --out {out} --kinds leet:0.3", "no rate to vary"),
+        ("predict {model} {data} --encoding hex", "no encoding"),
         ("noise --kind blur", "no kind of noise"),
         ("noise --kind mixed --rate 30", "from 0 to 1"),
         ("noise --kind natural", "--errors"),

@@ -63,8 +63,9 @@ def test_a_weighted_corpus_scores_as_sacrebleu_scores_it_written_out():
         ),
         (["kat", "read"], ["cat", ["reed", "read"]], 1 / 2, (1 / 3 + 0) / 2),
         (["K AE T", "t͡ʃ iː s"], ["K AE T", "t͡ʃ iː z"], 1 / 2, (0 + 1 / 3) / 2),
+        (["我们 明天 去 学校"], ["我们 今天 去 学校"], 1 / 4, 1 / 10),
     ],
-    ids=["sentences", "words", "symbols"],
+    ids=["sentences", "words", "symbols", "segmented"],
 )
 def test_error_rates_take_the_nearest_reference(outputs, references, wer, cer):
     found = values(outputs, references)
@@ -109,10 +110,14 @@ def test_the_paired_test_finds_a_small_steady_gain_but_not_chance(cli, write):
     assert compare(worse, worse)["p"] == 1
 
 
-def test_comet_without_its_extra_or_sources_says_what_is_missing(write, monkeypatch):
-    scoring = Scoring(comet=write("model.ckpt", "x"))
-    with pytest.raises(UserError, match="--sources"):
-        score(["a"], ["a"], scoring)
+def test_comet_says_what_is_missing(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "comet", SimpleNamespace())
+    with pytest.raises(UserError, match="not a file"):
+        Scoring(comet="nowhere.ckpt")
     with pytest.raises(UserError, match=r"wordshape\[comet\]"):
-        score(["a"], ["a"], scoring, sources=["b"])
+        Scoring(comet=write("model.ckpt", "x"))
+
+
+def test_a_table_is_not_taken_for_references(cli, write):
+    arguments = "--hypotheses", write("a", "dog\n"), "--references", write("b", "hund\tdog\n")
+    assert "is a table" in cli("evaluate", *arguments).err

@@ -49,6 +49,8 @@ def test_noise_is_pure_and_makes_only_the_edits_that_it_records(kind, text, rate
     [
         ("delete", "cat", "at ct ca"),
         ("delete", "a", "a"),
+        ("delete", "में", "में"),
+        ("scramble", "a\u0300b", "a\u0300b ba\u0300"),
         ("swap", "house", "huose hosue"),
         ("swap", "cat", "cat"),
         ("middle", "word", "word wrod"),

@@ -52,7 +52,13 @@ def test_any_cell_of_a_csv_or_json_table_can_be_rewritten(tmp_path_factory, rows
     assert [list(json.loads(line).values()) for line in as_json.split("\n")] == expected
 
 
+def test_a_usual_header_is_kept_when_the_column_is_numbered(cli, write):
+    table = write("a.csv", "id,Review\n1,good\n")
+    result = cli("noise", table, "--kind", "upper", "--rate", 1, "--column", 2)
+    assert result.out == "id,Review\n1,GOOD\n"
+
+
 def test_a_table_is_not_corrupted_whole_by_mistake(cli, write):
-    result = cli("noise", write("a.tsv", "source\ttarget\n"), "--kind", "mixed")
+    result = cli("noise", write("a.txt", "source\ttarget\n"), "--kind", "mixed")
     assert (result.status, result.out) == (2, "")
     assert "--column" in result.err

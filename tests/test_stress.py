@@ -151,7 +151,10 @@ def test_an_interrupted_run_goes_on_unless_the_system_changed(tmp_path):
     )
     assert interrupted_then(same) == wordshape.stress(Recorder(), PAIRS, **SMALL)
     assert [len(texts) == len(LINES) for texts in same.seen] == [False, True, True]
-    assert interrupted_then(changed) == wordshape.stress(changed, PAIRS, **SMALL)
+    with pytest.raises(UserError, match="answers differently"):
+        interrupted_then(changed)
+    afresh = wordshape.stress(changed, PAIRS, out=tmp_path, overwrite=True, **SMALL)
+    assert afresh == wordshape.stress(changed, PAIRS, **SMALL)
     interrupted_then(trusted, resume=True)
     assert len(trusted.seen) == 2
 
@@ -171,6 +174,7 @@ def test_a_finished_run_is_not_reused_for_a_function(tmp_path):
         (Command("cat /dev/zero"), "a line of over"),
         (Command("sleep 60 & sleep 60", timeout=0.2), "--timeout"),
         (Command(python(r"import sys; sys.stdout.buffer.write(b'\xff\n' * 40)")), "UTF-8"),
+        (dict.fromkeys, "as many strings"),
         (str, "as many strings"),
         (lambda texts: texts[1:], "as many strings"),
     ],
@@ -178,6 +182,18 @@ def test_a_finished_run_is_not_reused_for_a_function(tmp_path):
 def test_a_broken_system_gets_a_clear_error(system, message):
     with pytest.raises(UserError, match=f"(?s)on clean text: .*{message}"):
         wordshape.stress(system, PAIRS, **SMALL)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("cd app && /usr/bin/python -u src/translate.py --key secret", "python translate.py"),
+        (r"AUTH=Bearer\ secret cat", "command"),
+        ("KEY=$(printf secret) cat", "command"),
+    ],
+)
+def test_a_commands_name_holds_no_argument(line, name):
+    assert Command(line).name == name
 
 
 def test_text_stays_text_in_the_shell_and_in_the_page(tmp_path):

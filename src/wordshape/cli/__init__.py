@@ -60,7 +60,10 @@ def main() -> None:
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:  # The reader has had enough, as `head` does.
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141
+        # A broken pipe means that the reader has had enough, as `head` does.
+        status = 141 if isinstance(error, BrokenPipeError) else 2
+        if status == 2:
+            print(f"error: {error}", file=sys.stderr)
     sys.exit(status)

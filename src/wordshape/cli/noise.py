@@ -3,6 +3,8 @@
 import io
 import logging
 import sys
+from itertools import islice
+from pathlib import Path
 
 from wordshape.cli.options import Input, NoiseSources
 from wordshape.errors import UserError
@@ -34,11 +36,13 @@ def noise(
         encoding: The encoding of the input. The output is UTF-8.
     """
     from wordshape.noise import Noise
+    from wordshape.text.files import read_lines
     from wordshape.text.rewriting import rewrite_column, rewrite_lines
     from wordshape.text.tables import is_table
 
-    corrupt = Noise("+".join(kind), rate, seed, **(sources or NoiseSources()).options())
-    if column is None and is_table(file):
+    corrupt = Noise("+".join(kind), rate, seed, **(sources or NoiseSources()).options(encoding))
+    is_rereadable = Path(file).is_file() and column is None
+    if is_rereadable and is_table(file, list(islice(read_lines(file, encoding), 5))):
         raise UserError(
             f"{file} is a table. Name the column to corrupt with --column, or give it on standard "
             "input to corrupt whole lines."

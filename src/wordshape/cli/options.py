@@ -56,13 +56,15 @@ class NoiseSources:
     font: list[str] | None = None
     """For `lookalike`: a font to try before the built-in ones. May be repeated."""
 
-    def options(self) -> dict[str, Any]:
-        from wordshape.noise import Misspellings
+    def options(self, encoding: str) -> dict[str, Any]:
+        from wordshape.noise import Keyboard, Misspellings
 
         if self.errors and self.pairs:
             raise wordshape.UserError("Give --errors or --pairs, not both.")
-        errors = Misspellings.from_files(self.pairs) if self.pairs else self.errors
-        return {"keyboard": self.keyboard, "errors": errors, "fonts": self.font or ()}
+        options = {"keyboard": Keyboard.load(self.keyboard, encoding), "fonts": self.font or ()}
+        if self.pairs:
+            return options | {"errors": Misspellings.from_files(self.pairs, encoding)}
+        return options | {"errors": self.errors and Misspellings.read(self.errors, encoding)}
 
 
 def listed(values: list[str] | None) -> list[str]:

@@ -1,6 +1,10 @@
 """The command `stress`."""
 
 import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +38,7 @@ def stress(
     fail_under: float | None = None,
     timeout: float = 600,
     resume: bool = False,
+    overwrite: bool = False,
     threads: Threads | None = None,
     metrics: Metrics | None = None,
     sources: NoiseSources | None = None,
@@ -55,6 +60,7 @@ def stress(
         fail_under: Exit with status 1 if a cell keeps under this percentage of the clean score.
         timeout: Seconds that a command may take over one copy.
         resume: Trust a command's outputs in --out, without a spot check.
+        overwrite: Discard the outputs in --out.
         threads: CPU threads for models.
     """
     from wordshape.reports.command import Command
@@ -68,7 +74,8 @@ def stress(
     if names and not len(set(names)) == len(names) == len(subjects):
         raise UserError(f"--names takes {len(subjects)} different names, one for each system.")
     limit_threads(threads if models else None)
-    report = StressTest(
+    layout = (reading or Reading()).layout()
+    test_run = StressTest(
         out=out,
         kinds=listed(kinds),
         rates=_numbers(listed(rates)),
@@ -76,16 +83,30 @@ def stress(
         noisy=noisy,
         sample=sample,
         resume=resume,
+        overwrite=overwrite,
         scoring=(metrics or Metrics()).scoring(),
-        layout=(reading or Reading()).layout(),
-        **(sources or NoiseSources()).options(),
-    ).run(dict(zip(names, subjects, strict=True)) if names else subjects, list(map(Path, test)))
+        layout=layout,
+        **(sources or NoiseSources()).options(layout.encoding),
+    )
+    with _ending_on_sigterm():
+        systems = dict(zip(names, subjects, strict=True)) if names else subjects
+        report = test_run.run(systems, list(map(Path, test)))
     print_report(report)
     log.info("Curves and the worst examples are in %s.", out / "report.html")
     failures = [] if fail_under is None else report.failures(fail_under)
     for failure in failures:
         log.info("failed: %s", failure)
     return 1 if failures else 0
+
+
+@contextmanager
+def _ending_on_sigterm() -> Iterator[None]:
+    """Exit by an exception, so that a running command is stopped too."""
+    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _numbers(texts: list[str]) -> list[float]:

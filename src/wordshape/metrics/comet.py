@@ -17,7 +17,7 @@ def comet(
     outputs: Sequence[str], references: References, sources: Sequence[str], checkpoint: Path
 ) -> Measure:
     """100 times the mean sentence score against the first reference, with a Student-t interval."""
-    model, signature = _load(checkpoint)
+    model, signature = load_comet(checkpoint)
     import torch
     from scipy import stats
 
@@ -33,7 +33,7 @@ def comet(
 
 
 @cache
-def _load(checkpoint: Path) -> tuple[Any, str]:
+def load_comet(checkpoint: Path) -> tuple[Any, str]:
     if not checkpoint.is_file():
         raise UserError(
             f"{checkpoint} is not a file. Download a COMET model, and name the "

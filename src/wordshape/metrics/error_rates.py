@@ -21,6 +21,8 @@ def guess_lines(references: References) -> Lines:
     if sum(len(line) > 1 for line in lines) <= len(lines) / 10:
         is_long = fmean(len(first) for first, *_ in references) > 8
         return "sentences" if is_long and is_unspaced(references) else "words"
+    if is_unspaced(references):
+        return "sentences"
     sizes = [sum(not unicodedata.combining(c) for c in token) for line in lines for token in line]
     return "symbols" if max(sizes) <= 4 and fmean(sizes) <= 2.3 else "sentences"
 

@@ -72,6 +72,6 @@ class Measure:
         draws = self.draws - other.draws
         low, high = np.quantile(draws, [0.025, 0.975])
         as_large = np.count_nonzero(np.abs(draws[1:] - draws[0]) >= abs(draws[0]) - 1e-9)
-        return Difference(
-            float(draws[0]), float(low), float(high), (1 + int(as_large)) / len(draws)
-        )
+        # Even a win on every sentence has this chance, which the bootstrap misses on tiny sets.
+        p = max((1 + int(as_large)) / len(draws), 0.5 ** (self.size - 1))
+        return Difference(float(draws[0]), float(low), float(high), p)

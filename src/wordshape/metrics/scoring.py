@@ -6,11 +6,12 @@ from pathlib import Path
 
 from wordshape.errors import UserError
 from wordshape.metrics import error_rates, labels, overlap
-from wordshape.metrics.comet import comet
+from wordshape.metrics.comet import comet, load_comet
 from wordshape.metrics.error_rates import Lines, guess_lines
 from wordshape.metrics.measure import Difference, Estimate, Measure, References
 from wordshape.text.files import FilePath
 from wordshape.text.pairs import read_aligned
+from wordshape.text.tables import looks_like_rows
 from wordshape.text.words import nfc
 
 TITLES = {t.lower(): t for t in ("BLEU", "chrF", "WER", "CER", "Accuracy", "F1", "COMET")}
@@ -33,6 +34,10 @@ class Scoring:
             raise UserError(f"There is no metric '{unknown[0]}'. Choose from: {', '.join(TITLES)}.")
         if "comet" in self.metrics and self.comet is None:
             raise UserError("The metric 'comet' needs a checkpoint. Name one with --comet.")
+        if self.comet is not None:
+            load_comet(
+                Path(self.comet).expanduser()
+            )  # So that it fails before the work, if at all.
         if not 0 <= self.beta <= 1000:
             raise UserError("--beta takes a number from 0 to 1000.")
 
@@ -91,7 +96,9 @@ def score(
     sources: Sequence[str] | None = None,
 ) -> Scores:
     """Score outputs. `references[i]` is the reference of output `i`, or a list of them."""
-    if not outputs or len(outputs) != len(references):
+    if isinstance(outputs, str) or isinstance(references, str):
+        raise UserError("Give a list of outputs and a list of references.")
+    if not len(outputs) or len(outputs) != len(references):
         raise UserError(f"Cannot score {len(outputs)} outputs against {len(references)}.")
     scoring = scoring or Scoring()
     # A blank reference beside others is a missing one.
@@ -111,6 +118,9 @@ def score_files(
 ) -> list[Scores]:
     """Score each file of outputs against line-aligned files of references."""
     files = read_aligned([*systems, *references, *filter(None, [sources])], encoding)
+    for path, lines in zip(references, files[len(systems) :], strict=False):
+        if looks_like_rows(lines) and not looks_like_rows(files[0]):
+            raise UserError(f"{path} is a table. Give its references alone, one on each line.")
     source_lines = files.pop() if sources else None
     rows = list(zip(*files[len(systems) :], strict=True))
     return [score(lines, rows, scoring, sources=source_lines) for lines in files[: len(systems)]]

@@ -26,7 +26,7 @@ class Keyboard:
     """For each lower-case letter, the keys beside it."""
 
     @classmethod
-    def load(cls, name: FilePath | None = None) -> Self:
+    def load(cls, name: FilePath | None = None, encoding: str = "utf-8") -> Self:
         """A layout by name or from a file. The default is QWERTY, and for Cyrillic the Russian."""
         if name is None:
             return cls.from_rows([*LAYOUTS["qwerty"], "", *LAYOUTS["russian"]])
@@ -34,7 +34,7 @@ class Keyboard:
             return cls.from_rows(LAYOUTS[str(name).lower()])
         if not Path(name).exists():
             raise UserError(f"'{name}' is neither a file nor a keyboard ({', '.join(LAYOUTS)}).")
-        return cls.read(name)
+        return cls.read(name, encoding)
 
     @classmethod
     def from_rows(cls, rows: Sequence[str]) -> Self:

@@ -4,16 +4,17 @@ from wordshape.noise import letters, words
 from wordshape.noise.keyboards import Keyboard
 from wordshape.noise.misspellings import Misspellings
 from wordshape.noise.units import SPACES, WORDS, Kind
+from wordshape.noise.words import by_letter
 
 KINDS: dict[str, Kind] = {
-    "delete": Kind(WORDS, words.delete),
-    "insert": Kind(WORDS, words.insert),
-    "replace": Kind(WORDS, words.replace),
-    "swap": Kind(WORDS, words.swap),
-    "mixed": Kind(WORDS, words.mixed),
+    "delete": Kind(WORDS, by_letter(words.delete)),
+    "insert": Kind(WORDS, by_letter(words.insert)),
+    "replace": Kind(WORDS, by_letter(words.replace)),
+    "swap": Kind(WORDS, by_letter(words.swap)),
+    "mixed": Kind(WORDS, by_letter(words.mixed)),
     "typo": Kind(WORDS, words.typo),
-    "middle": Kind(WORDS, words.middle),
-    "scramble": Kind(WORDS, words.scramble),
+    "middle": Kind(WORDS, by_letter(words.middle)),
+    "scramble": Kind(WORDS, by_letter(words.scramble)),
     "keyboard": Keyboard.load().kind,
     "natural": Misspellings({}).kind,
     "lookalike": letters.lookalike(),
@@ -23,9 +24,9 @@ KINDS: dict[str, Kind] = {
     "case": Kind(WORDS, words.recase),
     "upper": Kind(WORDS, lambda word, dice: word.upper()),
     "lower": Kind(WORDS, lambda word, dice: word.lower()),
-    "elongate": Kind(WORDS, words.elongate),
+    "elongate": Kind(WORDS, by_letter(words.elongate)),
     "join": Kind(SPACES, lambda space, dice: ""),
-    "split": Kind(WORDS, words.split),
-    "invisible": Kind(WORDS, words.hide),
+    "split": Kind(WORDS, by_letter(words.split)),
+    "invisible": Kind(WORDS, by_letter(words.hide)),
 }
 """Call one as `KINDS[name](text, rate, dice)`. `Noise` adds your keyboard, errors and fonts."""

@@ -55,6 +55,10 @@ def _toggle_accent(letter: str, dice: Dice) -> str:
 
 def lookalike(fonts: tuple[str, ...] = ()) -> Kind:
     """After Eger et al. (2019). The fonts are read at the first edit."""
+    if fonts:
+        from wordshape.glyphs.atlas import atlas
+
+        atlas(fonts)  # Refuses a missing font before any output.
 
     def edit(letter: str, dice: Dice) -> str:
         from wordshape.glyphs.atlas import atlas

@@ -5,10 +5,27 @@ The four single edits follow Karpukhin et al. (2019), the shuffles Belinkov and 
 
 import unicodedata
 
+import regex
+
 from wordshape.noise.units import Dice, Edit
 
 _VOWELS = "aeiouyаеёиоуыэюяαεηιουω"
+_MARKED = regex.compile(r"\p{L}\p{M}+")
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060"
+
+
+def by_letter(edit: Edit) -> Edit:
+    """Keep each letter together with its combining marks, by standing one character in for them."""
+
+    def edit_letters(word: str, dice: Dice) -> str:
+        if word.isalpha():
+            return edit(word, dice)
+        marked = dict.fromkeys(_MARKED.findall(word))
+        stand_ins = {letter: chr(0xE000 + at) for at, letter in enumerate(marked)}
+        edited = edit(_MARKED.sub(lambda hit: stand_ins[hit[0]], word), dice)
+        return edited.translate({ord(stand_in): letter for letter, stand_in in stand_ins.items()})
+
+    return edit_letters
 
 
 def delete(word: str, dice: Dice) -> str:

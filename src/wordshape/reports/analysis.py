@@ -71,7 +71,7 @@ class Analysis:
 
     def _cell(self, at: int) -> Cell:
         copy, measure = self.copies[at], self._grid[at]
-        kept = _ratio(100 * self._goodness(measure), self._goodness(self.clean))
+        kept = _ratio(self._goodness(measure), self._goodness(self.clean), 100)
         return Cell(copy.kind, copy.rate, copy.achieved, measure.estimate, kept)
 
     def _sensitivity(self, places: list[int]) -> Estimate | None:
@@ -133,5 +133,5 @@ def five_scores(clean: float, cells: Sequence[Cell]) -> FiveScores | None:
     return FiveScores(clean, natural, p, p2, p3, stdev(row))
 
 
-def _ratio(above: Numbers, below: Numbers) -> Estimate | None:
-    return Estimate.of(above / np.where(below > 1e-9, below, np.nan))
+def _ratio(above: Numbers, below: Numbers, scale: float = 1) -> Estimate | None:
+    return Estimate.of(above / np.where(below > 1e-9, below, np.nan) * scale)

@@ -21,6 +21,12 @@ from wordshape.text.files import BOM, MAX_LINE
 
 _LONGEST_LINE = 4 * MAX_LINE  # In bytes.
 _SURPLUS = 1000  # Lines past the expected ones that are still counted.
+_PROGRAM = regex.compile(
+    r"""(?:\s*cd\ [\w./-]+\ &&)?\s*(?:\w+=[\w.-]*\ +)*   # a folder and plain variables
+    ([\w./-]+)(?=\s|$)
+    (?:(?:\ -\w)?\ ([\w./-]+\.(?:py|sh|js|pl|rb|R))(?=\s|$))?""",
+    regex.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,9 @@ class Command:
     @property
     def name(self) -> str:
         """The program and its script. Other words may be secrets, so no report shows them."""
-        words = regex.findall(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""", self.line)
-        program, *rest = [w.strip("\"'") for w in words if not regex.match(r"\w+=", w)] or ["sh"]
-        script = [w for w in rest[:1] if regex.fullmatch(r"[\w./\\-]+\.(py|sh|js|pl|rb|R)", w)]
-        return " ".join(PurePath(word).name for word in [program, *script])
+        if found := _PROGRAM.match(self.line):
+            return " ".join(PurePath(word).name for word in found.groups() if word)
+        return "command"
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
         lines = self._run(texts)

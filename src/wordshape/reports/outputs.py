@@ -27,16 +27,17 @@ class Outputs:
         self.system = system
         self.folder = out / "outputs" / system.key if out else None
 
-    def collect(self, copies: Sequence[Copy], *, trust: bool) -> Iterator[list[str]]:
-        known = self._stored(copies)
-        if known and not (trust or self.system.model or self._may_go_on(copies, known)):
-            known = {}
-        if self.folder and not known:
-            make_folder(self.folder)
-            for path in self.folder.glob("*.json"):
-                path.unlink()
+    def collect(self, copies: Sequence[Copy], *, trust: bool, discard: bool) -> Iterator[list[str]]:
+        known = {}
         if self.folder:
-            write_text(self.folder / "unfinished", "")
+            make_folder(self.folder)
+            marker, is_trusted = self.folder / "unfinished", trust or self.system.model
+            if discard or not (is_trusted or marker.exists()):
+                for path in self.folder.glob("*.json"):
+                    path.unlink()
+            if (known := _stored(self.folder, copies)) and not is_trusted:
+                self._spot_check(copies, known)
+            write_text(marker, "")
         for copy in copies:
             if (key := digest(copy.sources)) not in known:
                 known[key] = self._run(copy.sources, copy.label)
@@ -48,34 +49,30 @@ class Outputs:
         if self.folder:
             (self.folder / "unfinished").unlink(missing_ok=True)
 
-    def _stored(self, copies: Sequence[Copy]) -> dict[str, list[str]]:
-        known = {}
-        for key in (digest(copy.sources) for copy in copies if self.folder):
-            with suppress(OSError, ValueError):
-                known[key] = json.loads(Path(self.folder or "", f"{key}.json").read_bytes())
-        return known
-
-    def _may_go_on(self, copies: Sequence[Copy], known: dict[str, list[str]]) -> bool:
-        if not (self.folder and (self.folder / "unfinished").exists()):
-            return False
+    def _spot_check(self, copies: Sequence[Copy], known: dict[str, list[str]]) -> None:
         clean = copies[0].sources
         earlier: dict[str, str] = {}
         for copy in copies:
             rows = zip(clean, copy.sources, known.get(digest(copy.sources), ()), strict=False)
             noisiest_first = sorted(rows, key=lambda row: row[0] == row[1])
             earlier |= {source: output for _, source, output in noisiest_first[:_SPOT_CHECK]}
-        if self._run(list(earlier), "a spot check") == list(earlier.values()):
-            log.info("%s: keeping %d finished copies.", self.system.name, len(known))
-            return True
-        log.warning(
-            "%s answers differently than before the interruption, so it starts afresh. "
-            "For a system that samples its answers, --resume skips this check.",
-            self.system.name,
-        )
-        return False
+        if self._run(list(earlier), "a spot check") != list(earlier.values()):
+            raise UserError(
+                f"{self.system.name} answers differently than in the unfinished run. Add "
+                "--overwrite to start afresh, or --resume to keep the finished copies."
+            )
+        log.info("%s: keeping %d finished copies.", self.system.name, len(known))
 
     def _run(self, sources: list[str], label: str) -> list[str]:
         try:
             return self.system(sources)
         except UserError as error:
             raise UserError(f"{self.system.name}, on {label}: {error}") from None
+
+
+def _stored(folder: Path, copies: Sequence[Copy]) -> dict[str, list[str]]:
+    known = {}
+    for key in (digest(copy.sources) for copy in copies):
+        with suppress(OSError, ValueError):
+            known[key] = json.loads((folder / f"{key}.json").read_bytes())
+    return known

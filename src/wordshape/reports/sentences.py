@@ -1,6 +1,7 @@
 """The text of a stress test: sources, with references and a really noisy version if there are."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from random import Random
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, display_name, read_lines
 from wordshape.text.pairs import Data, Layout, Pair, group_references, keep_pairs, numbered_rows
-from wordshape.text.tables import Table, is_table
+from wordshape.text.tables import Table, is_table, looks_like_rows
 from wordshape.text.words import nfc
 
 Rows = list[tuple[int, Sequence[str]]]
@@ -29,7 +30,7 @@ def read_sentences(
     sample: int | None,
     seed: int,
 ) -> Sentences:
-    """Each distinct source once, on one line. `noisy` has a line for each row of `test`."""
+    """Each distinct source, or noisy version, once. `noisy` has a line for each row of `test`."""
     name, rows = _read_rows(test, layout)
     references = None
     if any(len(values) == 2 for _, values in rows):
@@ -42,6 +43,8 @@ def read_sentences(
             if all(value.strip() for value in values)
         )
     )
+    if noisy is not None and (blank := [source for source, version in items if not version]):
+        raise UserError(f"The noisy version of {blank[0][:60]!r} is blank. Check the alignment.")
     if not items:
         raise UserError(f"{name} holds no text.")
     if sample is not None and sample < len(items):
@@ -64,15 +67,16 @@ def _read_rows(test: Data, layout: Layout) -> tuple[str, Rows]:
         if layout.columns and len(layout.columns) == 1:
             table = Table(path, layout.columns, default=Pair._fields, lines=lines)
             return table.name, [(row.line, row.values) for row in table]
-        if not layout.columns and not is_table(path, lines):
+        if not layout.columns and not (is_table(path, lines) or looks_like_rows(lines)):
             return display_name(path), [(number, [line]) for number, line in enumerate(lines, 1)]
     name, rows = numbered_rows(test, layout, lines=lines)
     return name, list(rows)
 
 
 def _are_paths(texts: list[str]) -> bool:
-    """One or two strings name files, unless they read like sentences."""
-    return len(texts) in (1, 2) and any(" " not in t or os.path.exists(t) for t in texts)  # noqa: PTH110
+    """One or two strings name files if they exist, or end like file names."""
+    are_names = (re.search(r"\w\.\w{1,5}$", text) or os.path.exists(text) for text in texts)  # noqa: PTH110
+    return len(texts) in (1, 2) and any(are_names)
 
 
 def _noisy_lines(

@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from wordshape.errors import UserError
 from wordshape.metrics import Scoring
 from wordshape.metrics.measure import References
@@ -44,6 +46,8 @@ class StressTest:
     """Use only this many sources, drawn at random."""
     resume: bool = False
     """Trust the outputs in `out`, even of a command or function."""
+    overwrite: bool = False
+    """Discard the outputs in `out`."""
     scoring: Scoring = field(default_factory=Scoring)
     layout: Layout = field(default_factory=Layout)
     keyboard: Keyboard | FilePath | None = None
@@ -63,7 +67,7 @@ class StressTest:
         stores = [Outputs(system, out) for system in systems]
         results, metric, signature = [], "", ""
         for system, store in zip(systems, stores, strict=True):
-            work = store.collect(copies, trust=self.resume)
+            work = store.collect(copies, trust=self.resume, discard=self.overwrite)
             outputs = list(counting(work, len(copies), system.name))
             metric = metric or self._metric(
                 systems, sentences.references or [[o] for o in outputs[0]]
@@ -93,7 +97,9 @@ class StressTest:
         kinds = asked or [*DEFAULT_KINDS, *["natural"] * bool(errors)]
         noise = partial(Noise, keyboard=self.keyboard, errors=errors, fonts=self.fonts)
         names = list(dict.fromkeys(kind.strip().lower() for kind in kinds))
-        return make_copies(sentences, names, self.rates, self.seed, noise)
+        if fixed := [name for name in names if all(":" in part for part in name.split("+"))]:
+            raise UserError(f"'{fixed[0]}' leaves no rate to vary. Give its rate with --rates.")
+        return make_copies(sentences, names, np.ravel(self.rates).tolist(), self.seed, noise)
 
     def _metric(self, systems: list[System], references: References) -> str:
         """The one asked for, else a model's own, else one that suits the references' length."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -31,7 +31,9 @@ class System:
     def __call__(self, texts: list[str]) -> list[str]:
         answer = self.function(list(texts))
         outputs = (
-            list(answer) if isinstance(answer, Iterable) and not isinstance(answer, str) else []
+            list(answer)
+            if isinstance(answer, Iterable) and not isinstance(answer, str | Mapping | Set)
+            else []
         )
         if len(outputs) != len(texts) or not all(isinstance(text, str) for text in outputs):
             raise UserError(

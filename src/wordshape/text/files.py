@@ -1,7 +1,5 @@
 """Read lines from files and pipes, and write files so that a crash leaves the old one whole."""
 
-import codecs
-import csv
 import gzip
 import os
 import sys
@@ -51,16 +49,16 @@ def read_lines(path: FilePath, encoding: str = "utf-8", *, raw: bool = False) ->
 
 def read_cells(path: FilePath, encoding: str = "utf-8") -> list[list[str]]:
     """The items on each line of a list, separated by white space or by commas or semicolons."""
-    lines = [line.strip() for line in read_lines(path, encoding) if line.strip(" \t,;")]
+    lines = [" ".join(line.split()) for line in read_lines(path, encoding) if line.strip(" \t,;")]
     for delimiter in ",;":
         if 2 * sum(delimiter in line.split()[0] for line in lines if line) > len(lines):
-            lines = [" ".join(cells) for cells in csv.reader(lines, delimiter=delimiter)]
+            lines = [line.replace(delimiter, " ").replace('"', "") for line in lines]
     return [cells for line in lines if (cells := line.split())]
 
 
 def _open(path: FilePath, encoding: str) -> IO[str]:
     try:
-        codecs.lookup(encoding)
+        "".encode(encoding)
     except LookupError:
         raise UserError(f"There is no encoding '{encoding}'. Try utf-16 or cp1252.") from None
     # Escaping bad bytes, rather than raising at once, lets the message name their line.

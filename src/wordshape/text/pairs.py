@@ -47,6 +47,10 @@ def read_pairs(
 def keep_pairs(name: str, rows: Rows) -> list[Pair]:
     pairs, dropped = [], []
     for number, (source, target) in rows:
+        if not (isinstance(source, str) and isinstance(target, str)):
+            raise UserError(
+                f"Pair {number} is not two strings. Repeat a source for each reference."
+            )
         pair = Pair(source.strip(), target.strip())
         if all(pair):
             pairs.append(pair)

@@ -1,6 +1,7 @@
 """Change the text in a file, or in one column of a table, and keep every other character."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from tempfile import TemporaryFile
@@ -10,6 +11,8 @@ import regex
 from wordshape.text.files import BOM, FilePath, read_lines
 from wordshape.text.pairs import COLUMNS
 from wordshape.text.tables import Row, Table
+
+log = logging.getLogger(__name__)
 
 Change = Callable[[str], str]
 
@@ -31,6 +34,8 @@ def rewrite_column(
         table = Table(path, [column], default=COLUMNS, lines=(_unwrap(line)[1] for line in raw))
         rows = iter(table)
         first = list(islice(rows, 1))  # By now the table has read all its lines.
+        if first and isinstance(first[0].whole, list) and not table.header:
+            log.info("%s has no header that names the column, so every row is changed.", table.name)
         raw.seek(0)
         done = 0
         for row in chain(first, rows):

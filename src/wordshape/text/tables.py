@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _HEAD = 50  # Rows that settle the delimiter, the width and the place of the header.
 _QUOTED = regex.compile(r'"(?:[^"]|"")*"')
+_USUAL_NAMES = {"id", "source", "target", "text", "label", "sentence", "translation", "reference"}
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_OBJECT = regex.compile(r'(?!.*\t)\s*\{\s*"[^"]*"\s*:')
 _FORMULA = regex.compile(r"[=+\-@\t\r](?![\d.,]*$)")
@@ -192,6 +193,9 @@ class Table:
         positions = self._positions(first if is_numbered else self.default)
         if positions is None or (not is_numbered and _width(first) != len(self.default)):
             raise self._no_such_columns(f"{self.name}, line {number},", first)
+        if is_numbered and _are_usual_names(first):
+            self.header = first
+            return head.index((number, first)) + 1, positions
         if _looks_like_names([cells for _, cells in head]):
             log.warning(
                 "%s, line %d (%s), is read as data. If it is a header, choose the columns by name.",
@@ -219,15 +223,25 @@ class Table:
         )
 
 
-def is_table(path: FilePath, lines: Sequence[str] = ()) -> bool:
-    """Whether a file's name or first lines show it to be a table, not lines of plain text."""
+def is_table(path: FilePath, lines: Sequence[str]) -> bool:
+    """Whether a file's name, or a header in its first line, leaves no doubt that it is a table."""
+    return _suffix(path) in (".tsv", ".csv", *_JSON_SUFFIXES) or _has_field_names(lines)
+
+
+def looks_like_rows(lines: Sequence[str]) -> bool:
+    """Whether lines have a header, or mostly have tabs inside."""
     head = [line.strip() for line in lines[:_HEAD] if line.strip()]
-    return (
-        _suffix(path) in (".tsv", ".csv", *_JSON_SUFFIXES)
-        or 2 * sum("\t" in line for line in head) > len(head)
-        or any(_JSON_OBJECT.match(line) for line in head[:1])
-        or any({"source", "target"} <= set(regex.split(r'[\s",;|]+', t.lower())) for t in head[:1])
-    )
+    return _has_field_names(head) or 2 * sum("\t" in line for line in head) > len(head)
+
+
+def _has_field_names(lines: Sequence[str]) -> bool:
+    first = next((line for line in lines if line.strip()), "")
+    return bool(_JSON_OBJECT.match(first)) or _are_usual_names(regex.split("[\t,;|]", first))
+
+
+def _are_usual_names(cells: list[str]) -> bool:
+    found = {_key(cell).strip('"') for cell in cells} & _USUAL_NAMES
+    return len(cells) > 1 and (len(found) > 1 or "id" in found)
 
 
 def _suffix(path: FilePath) -> str:
