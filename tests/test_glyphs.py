@@ -8,7 +8,7 @@ import pytest
 from wordshape import UserError
 from wordshape.glyphs import GlyphTable, Renderer
 from wordshape.glyphs.fonts import Font
-from wordshape.glyphs.respelling import count_ngrams, respell
+from wordshape.glyphs.respelling import Respeller
 from wordshape.settings import GlyphSettings
 
 LETTERS = dict.fromkeys(string.ascii_lowercase, 100)
@@ -83,8 +83,18 @@ def test_a_bad_font_is_refused(write):
             GlyphTable.fit(LETTERS, GlyphSettings(fonts=(font,)))
 
 
-def test_spelling_settles_a_tie_between_look_alikes_but_not_a_clear_shape():
-    ngrams = count_ngrams({"hand": 100, "rot": 100})
-    readings = {"α": {"o": 0.9, "a": 0.89}, "о": {"o": 1.0, "a": 0.7}}
-    words = [respell(w, lambda c: readings.get(c, {}), ngrams) for w in ("hαnd", "rαt", "hоnd")]
-    assert words == ["hand", "rot", "hond"]
+@pytest.mark.parametrize(
+    ("disguised", "read"),
+    [
+        ("hαnd", "hand"),
+        ("Rαt", "Rot"),
+        ("hαndy", "handy"),
+        ("grоb", "grob"),
+        ("hᎥnd", "hand"),
+        ("ᎥᎥᎥd", "ᎥᎥᎥd"),
+        ("h水nd", "h水nd"),
+    ],
+)
+def test_known_words_and_trigrams_settle_what_shapes_leave_open(disguised, read):
+    readings = {"α": {"o": 0.9, "a": 0.89}, "о": {"o": 1.0}, "Ꭵ": {}, "水": {}}
+    assert Respeller({"hand": 100, "rot": 100, "grab": 9}, readings.get)(disguised) == read

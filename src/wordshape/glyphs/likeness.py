@@ -10,7 +10,12 @@ from wordshape.glyphs.fonts import Floats, Font, Renderer, unit_length
 
 _COMMONEST = 300
 _SMALL_CAPITAL = 0.75  # The height of "ᴀ" over that of "A".
-_OTHER_FORMS = {"a": "ɑ", "i": "ıɩ"}  # As these letters are written by hand or in italics.
+_ASCENDERS, _SHORT_ASCENDER = "bdhk", 0.85  # Other scripts draw these shapes lower.
+_OTHER_FORMS = {
+    "a": "ɑ",
+    "i": "ıɩ",
+    "w": "ω",
+}  # As these letters are written by hand or in italics.
 _LEAST_SIMILARITY = 0.6
 _PRIOR = 0.005  # Weight of log frequency: it settles near ties, as between "l" and "I".
 _MARGIN = 0.25  # How far behind the nearest character another may be.
@@ -52,6 +57,8 @@ class Likeness:
             forms = [(form, 1.0) for form in known + _OTHER_FORMS.get(known, "")]
             if known.islower() and len(known.upper()) == 1:
                 forms.append((known.upper(), _SMALL_CAPITAL))
+            if known in _ASCENDERS:
+                forms.append((known, _SHORT_ASCENDER))
             for form, scale in forms:
                 if font.has(form):
                     characters.append(known)

@@ -142,13 +142,13 @@ class GlyphTable:
             return character
         if (base := _base(character)) in self._familiar:
             return base
-        return next(iter(self.readings(character)), character)
+        return next(iter(self.readings(character) or ()), character)
 
-    def _readings(self, character: str) -> dict[str, float]:
-        """The familiar characters that a foreign one resembles, with their similarities."""
+    def _readings(self, character: str) -> dict[str, float] | None:
+        """The familiar characters that a foreign one resembles. None if it is not foreign."""
         base = _base(character)
         if character in self._familiar or base in self._familiar:
-            return {}
+            return None
         return self._likeness.readings(base)
 
     @cached_property
@@ -183,18 +183,18 @@ def _familiar(counts: Mapping[str, int]) -> set[str]:
     """All characters but rare accented letters and stray letters of another script."""
     least, scripts = _RARE * sum(counts.values()), Counter[str]()
     for character, count in counts.items():
-        scripts[_script(character)] += count
+        scripts[script(character)] += count
 
     def is_familiar(character: str) -> bool:
         if not character.isalpha() or counts[character] + counts.get(_lower(character), 0) >= least:
             return True
         base = _base(character)
-        return scripts[_script(character)] >= least and (base == character or base not in counts)
+        return scripts[script(character)] >= least and (base == character or base not in counts)
 
     return set(filter(is_familiar, counts))
 
 
-def _script(character: str) -> str:
+def script(character: str) -> str:
     return unicodedata.name(character, "").partition(" ")[0]
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, Self
@@ -11,12 +11,15 @@ import numpy as np
 
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
-from wordshape.glyphs.respelling import count_ngrams, respell
+from wordshape.glyphs.respelling import Respeller, common_words
+from wordshape.glyphs.table import script
 from wordshape.settings import Settings
 from wordshape.text.spelling import mark, spell
 from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import Symbols
 from wordshape.text.words import STAND_IN, Word, cut_word
+
+_LOOKALIKE_SCRIPTS = {"LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU"}
 
 
 class Encoded(NamedTuple):
@@ -53,6 +56,10 @@ class Source(ABC):
     def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
         """Training passes `rng`, for any randomness in the cutting."""
 
+    def undisguised(self, word: str) -> str:
+        """What to write when the word is copied."""
+        return word
+
     def batch(self, sentences: Sequence[Encoded], positions: int | None = None) -> Arrays:
         """Arrays padded to `positions`, or to the longest sentence."""
         lengths = np.array([len(sentence.units) for sentence in sentences])
@@ -71,12 +78,15 @@ class SpelledSource(Source):
     """Words spelled in characters, which are read by their glyphs or by a learned table."""
 
     def __init__(
-        self, alphabet: GlyphTable | Symbols, ngrams: dict[str, int], settings: Settings
+        self, alphabet: GlyphTable | Symbols, words: dict[str, int], settings: Settings
     ) -> None:
-        self.alphabet, self.ngrams = alphabet, ngrams
+        self.alphabet, self.words = alphabet, words
         self.size = alphabet.dimension if isinstance(alphabet, GlyphTable) else len(alphabet)
         self.whole, self.stride = settings.text.whole_word, settings.text.stride
         self.length = max(self.whole + 2, self.stride + 2, settings.model.filter_width)
+        self._respell: Callable[[str], str] = str
+        if isinstance(alphabet, GlyphTable) and settings.glyphs.respell:
+            self._respell = Respeller(words, alphabet.readings)
         self._cut = lru_cache(maxsize=50_000)(self._pieces_and_marks)
 
     @classmethod
@@ -89,22 +99,21 @@ class SpelledSource(Source):
             table = old.grown(counts)
         else:
             table = GlyphTable.fit(counts, settings.glyphs)
-        texts = Counter[str]()
+        texts = Counter(parent.words if parent else {})
         for word, count in words.items():
             texts[word.visible] += count
-        ngrams = Counter(count_ngrams(texts)) + Counter(parent.ngrams if parent else {})
-        return cls(table, dict(ngrams), settings)
+        return cls(table, common_words(texts), settings)
 
     @classmethod
     def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         if settings.model.embedding != "glyph":
             return cls(Symbols(description["symbols"]), {}, settings)
         table = GlyphTable.restore(description, arrays, settings.glyphs)
-        return cls(table, description["ngrams"], settings)
+        return cls(table, description["words"], settings)
 
     def describe(self) -> tuple[dict[str, Any], Arrays]:
         if isinstance(self.alphabet, GlyphTable):
-            return {**self.alphabet.describe(), "ngrams": self.ngrams}, self.alphabet.arrays()
+            return {**self.alphabet.describe(), "words": self.words}, self.alphabet.arrays()
         return {"symbols": self.alphabet.symbols}, {}
 
     def knows(self, character: str) -> bool:
@@ -121,9 +130,13 @@ class SpelledSource(Source):
             encoded.marks.extend(marks)
         return encoded
 
+    def undisguised(self, word: str) -> str:
+        """A word that mixes scripts is a disguise. One in a single script is a foreign name."""
+        scripts = {script(character) for character in word} & _LOOKALIKE_SCRIPTS
+        return self._respell(word) if len(scripts) > 1 else word
+
     def _pieces_and_marks(self, text: str, follows_space: bool) -> tuple[list[str], list[int]]:
-        if isinstance(self.alphabet, GlyphTable) and self.alphabet.settings.respell:
-            text = respell(text, self.alphabet.readings, self.ngrams)
+        text = self._respell(text)
         pieces = cut_word(text, self.whole, self.stride)
         first = mark(text, follows_space=follows_space)
         return pieces, [first, *(mark(piece[1:-1], follows_space=False) for piece in pieces[1:])]

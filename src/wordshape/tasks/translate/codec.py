@@ -95,6 +95,11 @@ class Codec:
         """The most tokens to write for this source."""
         return 12 + int(self.length_ratio * len(source.units))
 
+    def owed(self, words: Sequence[Word], source: Encoded) -> list[int]:
+        """The tokens that copy the source's numbers and protected spans."""
+        starts = zip(words, source.starts, strict=True)
+        return [len(self.target) + at for w, at in starts if w.is_protected or w.text.isdecimal()]
+
     def encode_target(self, parts: Iterable[str | Copy], source: Encoded) -> list[int]:
         tokens = []
         for part in parts:
@@ -120,7 +125,8 @@ class Codec:
             word = words[index]
             if not word.is_protected:
                 is_trimmed = following == TRIM and word.text[1:].isalpha()
-                text += word.text[:-1] if is_trimmed else word.text
+                written = self.source.undisguised(word.text)
+                text += written[:-1] if is_trimmed else written
             elif index in owed:
                 text += word.text
                 owed.remove(index)

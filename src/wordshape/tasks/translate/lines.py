@@ -11,6 +11,7 @@ from wordshape.settings import DecodingSettings
 from wordshape.tasks.model import Alternative, Prediction
 from wordshape.tasks.sources import Encoded
 from wordshape.tasks.translate.codec import Codec
+from wordshape.tasks.translate.owing import Owing
 from wordshape.text.words import Word, join_words
 
 _BATCH_ROWS, _BATCH_POSITIONS = 400, 12_000  # Both count every hypothesis.
@@ -73,8 +74,9 @@ class LineTranslator:
 
     def _search(self, pieces: list[Piece]) -> None:
         codec, sources = self.codec, [piece.source for piece in pieces]
+        owed = [codec.owed(piece.words, piece.source) for piece in pieces]
         results = beam_search(
-            self.start(codec.source.batch(sources)),
+            Owing(self.start(codec.source.batch(sources)), owed),
             [codec.limit(source) for source in sources],
             beam=self._beam,
             nbest=self._wanted,
