@@ -11,7 +11,7 @@ Readings = Mapping[str, float]
 """Known characters, each with its similarity to a foreign one."""
 
 _WORDS, _LONGEST_WORD = 30_000, 30
-_SHAPE_WEIGHT = 30  # Nats per unit of similarity, so that spelling settles only near ties.
+_SHAPE_WEIGHT = 20  # Nats per unit of distance, so that spelling settles only near ties.
 _KNOWN_WORD, _INNER_CAPITAL = 10, -6  # Nats.
 _UNLIKE = 0.3  # How far behind the nearest reading any unlisted letter is taken to be.
 _SMOOTHING, _LETTERS = 0.3, 30
@@ -73,10 +73,12 @@ class Respeller:
 
     def _options(self, found: Readings) -> dict[str, float]:
         """Each lower-case letter, with how much worse it fits than the nearest."""
-        best = max(found.values(), default=0)
-        options = dict.fromkeys(self._alphabet, -_SHAPE_WEIGHT * _UNLIKE if found else 0.0)
+        if not found:
+            return dict.fromkeys(self._alphabet, 0.0)
+        best = max(found.values())
+        options = dict.fromkeys(self._alphabet, _fit(best - _UNLIKE) - _fit(best))
         for letter in sorted(found, key=found.__getitem__):
-            options[letter.lower()[0]] = _SHAPE_WEIGHT * (found[letter] - best)
+            options[letter.lower()[0]] = _fit(found[letter]) - _fit(best)
         return options
 
     def _begins_word(self, prefix: str) -> bool:
@@ -97,7 +99,7 @@ class Respeller:
             around = "".join([*letters[at - 2 : at], letter, *letters[at + 1 : at + 3]]).lower()
             spelling = sum(log_prob(around[start : start + 3]) for start in range(len(around) - 2))
             is_odd = at > 2 and letter.isupper() and not is_capitals
-            return _SHAPE_WEIGHT * legible[at][letter] + spelling + _INNER_CAPITAL * is_odd
+            return _fit(legible[at][letter]) + spelling + _INNER_CAPITAL * is_odd
 
         for at, found in legible.items():
             letters[at] = max(found, key=found.__getitem__)
@@ -123,6 +125,11 @@ class Respeller:
                 ngrams[padded[start : start + 2]] += weight
                 ngrams[padded[start : start + 3]] += weight
         return ngrams
+
+
+def _fit(similarity: float) -> float:
+    """By distance, not cosine, so that an exact likeness is hard to overrule."""
+    return -_SHAPE_WEIGHT * math.sqrt(max(0, 2 - 2 * similarity))
 
 
 def _wants_capital(word: str, at: int, doubts: Mapping[int, Readings], letter: str) -> bool:
