@@ -3,7 +3,8 @@
 python benchmarks/carry_over.py MODEL --train train.tsv --test test.tsv
 
 Values are put into the test sentences that have a name or a number on both sides, and into the
-model-written frames below. Names that occur in the training data are left out.
+model-written frames below. Names that occur in the training data are left out. An ordinal
+such as "5th" counts as its number.
 """
 
 import argparse
@@ -52,7 +53,7 @@ def measure(
     lost = [
         f"    {frame.replace('#', value)}  →  {output}"
         for (frame, value), output in zip(cases, outputs, strict=True)
-        if not re.search(rf"(?<!\w){re.escape(value)}(?!\w)", output)
+        if not re.search(rf"(?<!\w){re.escape(value)}(st|nd|rd|th)?(?!\w)", output)
     ]
     return "\n".join([f"{len(frames)} | {1 - len(lost) / len(cases):.1%} |", *lost[:show]])
 

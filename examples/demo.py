@@ -3,16 +3,16 @@
 import wordshape
 
 SENTENCES = {
-    "clean": "Mein Bruder fährt jeden Morgen mit dem Fahrrad zur Arbeit.",
-    "typos": "Mien Brudr fähtr jeden Morgne mit dem Fahrad zur Arbiet.",
-    "look-alikes": "Μеіn Вrudеr fährt јеdеn Моrgеn mіt dеm Fаhrrаd zur Аrbеіt.",
-    "accents": "Mèïn Brüdér fährt jédèn Mõrgeñ mít dêm Fáhrrâd zúr Årbeît.",
-    "capitals": "MEIN BRUDER FÄHRT JEDEN MORGEN MIT DEM FAHRRAD ZUR ARBEIT.",
-    "leetspeak": "M3in Brud3r fähr7 j3den M0rgen m1t dem F4hrr4d zur Arb3it.",
-    "spacing": "MeinBruder fährt je den Morgen mitdem Fahr rad zur Arbeit.",
-    "fancy": "𝐌𝐞𝐢𝐧 𝐁𝐫𝐮𝐝𝐞𝐫 fährt ｊｅｄｅｎ Mor\u200bgen mit dem Fahrrad zur Arbeit.",
+    "clean": "Mein Bruder hat gestern ein neues Fahrrad gekauft.",
+    "typos": "Mien Brudr hat gestren ein nues Fahrad gekuaft.",
+    "look-alikes": "Μеіn Вrudеr hаt gеѕtеrn еіn nеuеѕ Fаhrrаd gеkаuft.",
+    "accents": "Mèïn Brůdér hát géstèrñ eîn néues Fáhrrâd gekåuft.",
+    "capitals": "MEIN BRUDER HAT GESTERN EIN NEUES FAHRRAD GEKAUFT.",
+    "leetspeak": "M3in Brud3r ha7 ge5tern e1n n3ues F4hrr4d gekauft.",
+    "spacing": "MeinBruder hat ge stern einneues Fahr rad gekauft.",
+    "fancy": "𝐌𝐞𝐢𝐧 𝐁𝐫𝐮𝐝𝐞𝐫 hat ｇｅｓｔｅｒｎ ein neues Fahr\u200brad gekauft.",
     "names": "Henrike hat 4821 Büchr in Wuppertal gekuaft.",
-    "templates": "Ich hbae {name} gestern gesehen. Schreib mir an anna@example.org!",
+    "templates": "Ich hbae {name} gestern gesehen. Meine Adresse ist anna@example.org.",
 }
 
 translations = wordshape.load("de-en").predict(SENTENCES.values())

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from wordshape.search import beam_search
+from wordshape.tasks.translate.owing import Owing
 from wordshape.text.symbols import END
 
 A, B = 0, 2
@@ -65,3 +66,10 @@ def test_finished_sentences_are_retired_and_endless_ones_are_flagged():
     assert stub.sizes == [2, 1, 1, 1, 1]
     assert (ended.tokens, ended.is_cut) == ([], False)
     assert (endless.tokens, endless.is_cut) == ([A] * 5, True)
+
+
+@pytest.mark.parametrize("beam", [1, 2])
+def test_an_owed_token_is_written_once_and_only_where_it_is_owed(beam):
+    stub = Stub(lambda _, prefix: [0.05, 0.75, 0.2] if len(prefix) < 3 else [0.01, 0.98, 0.01], 2)
+    results = beam_search(Owing(stub, [[], [B]]), [4, 4], beam=beam, penalty=0)
+    assert [found[0].tokens for found in results] == [[], [B]]

@@ -16,7 +16,7 @@ def model():
     [
         "Mien Brudr hat ein nues Auto gekuaft.",
         "Μеіn Вrudеr hаt еіn nеuеѕ Аutо gеkаuft.",
-        "Mèïn Brüdér hát eîn néues Aútõ gekåuft.",
+        "Mèïn Brůdér hát eîn néues Aútõ gekåuft.",
         "MEIN BRUDER HAT EIN NEUES AUTO GEKAUFT.",
         "M3in Brud3r ha7 e1n n3ues Aut0 gek4uft.",
         "MeinBruder hat ein neu es Auto ge kauft.",

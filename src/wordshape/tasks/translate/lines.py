@@ -1,5 +1,6 @@
 """Translate whole lines: cut them into pieces, search in sorted batches, and rejoin the results."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -133,6 +134,9 @@ class LineTranslator:
             named = ", ".join(f"{c} (U+{ord(c):04X})" for c in unseen[:10])
             more = f" and {len(unseen) - 10} more" if len(unseen) > 10 else ""
             yield f"characters not seen in training: {named}{more}"
+        written = set(re.findall(r"\d+", output))
+        if lost := [w.text for w in words if w.text.isdecimal() and w.text not in written]:
+            yield f"numbers that are not in the output: {', '.join(dict.fromkeys(lost[:10]))}"
         if len(pieces) > 1:
             yield f"split into {len(pieces)} pieces, each translated by itself"
         if any(piece.is_cut for piece in pieces):
