@@ -1,17 +1,20 @@
-"""Time per sentence of trained translators: in their own training runs, and decoding now.
+"""Time per sentence of trained translators: in their own runs, and taking turns now.
 
-python benchmarks/speed.py MODEL... --test test.tsv
+python benchmarks/speed.py MODEL... --train train.tsv --test test.tsv
 """
 
 import argparse
 import json
 import time
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
 import wordshape
 from wordshape.folder import METRICS
-from wordshape.text.pairs import read_pairs
+from wordshape.settings import Budget
+from wordshape.text.pairs import Pair, read_pairs
+from wordshape.training.loop import Trainer
 
 
 def training_milliseconds(folder: str) -> float:
@@ -20,11 +23,33 @@ def training_milliseconds(folder: str) -> float:
     return float(1000 * last["seconds"] / last["examples"])
 
 
+def update_milliseconds(folders: list[str], pairs: list[Pair]) -> list[float]:
+    """Preparing one pool of batches, plus 40 updates in which the models take turns."""
+    runs = []
+    for folder in folders:
+        model = wordshape.load(folder)
+        problem = model.problem(pairs, [], Path(folder), 0)
+        trainer = Trainer(problem, model.settings.training, Budget(steps=1000), Path(folder))
+        trainer.state.examples = 100 * len(pairs)  # So that dropout is at its full strength.
+        began = time.perf_counter()
+        batches = list(takewhile(lambda batch: not batch.next[0], problem.batches(())))
+        runs.append((trainer, batches, time.perf_counter() - began, []))
+    for step in range(40):
+        for trainer, batches, _, updates in runs:
+            began = time.perf_counter()
+            trainer._update(batches[step], trainer._backward(batches[step]))
+            updates.append(time.perf_counter() - began)
+    return [
+        1000 * (preparing + median(updates) * len(batches)) / sum(b.examples for b in batches)
+        for _, batches, preparing, updates in runs
+    ]
+
+
 def decoding_milliseconds(folders: list[str], sources: list[str], beam: int) -> list[float]:
-    """Medians of five rounds, in which the models take turns."""
+    """Medians of three rounds, in which the models take turns."""
     models = [wordshape.load(folder) for folder in folders]
     times: list[list[float]] = [[] for _ in models]
-    for _ in range(5):
+    for _ in range(3):
         for model, rounds in zip(models, times, strict=True):
             began = time.perf_counter()
             model.predict(sources, beam=beam)
@@ -36,10 +61,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+")
     parser.add_argument("--test", nargs="+", required=True)
+    parser.add_argument("--train", nargs="+", required=True)
     arguments = parser.parse_args()
 
     folders, sources = arguments.models, [pair.source for pair in read_pairs(arguments.test)]
-    rows = {"Training": [training_milliseconds(folder) for folder in folders]}
+    rows = {
+        "Training, whole runs": [training_milliseconds(folder) for folder in folders],
+        "Training, taking turns": update_milliseconds(folders, read_pairs(arguments.train)),
+    }
     for beam in (1, 5):
         rows[f"Decoding, beam {beam}"] = decoding_milliseconds(folders, sources, beam)
     print("| ms per sentence |", " | ".join(folders), "| First over last |")

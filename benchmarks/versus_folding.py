@@ -52,7 +52,7 @@ def main() -> None:
         "subword": subword,
         "subword + noise + fold": behind_a_fold(noisy, known, arguments.confusables),
     }
-    options = {"kinds": KINDS, "rates": [0.2, 0.5], "out": arguments.out}
+    options = {"kinds": KINDS, "rates": [0.2, 0.5], "sample": 500, "out": arguments.out}
     print_report(wordshape.stress(systems, arguments.test, **options))
 
 
