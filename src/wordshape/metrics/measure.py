@@ -27,8 +27,7 @@ class Estimate:
         """From a figure that was computed on each of `Measure.draws`. None if it is undefined."""
         if not np.isfinite(draws[0]):
             return None
-        low, high = np.quantile(draws[np.isfinite(draws)], [0.025, 0.975])
-        return cls(float(draws[0]), float(low), float(high))
+        return cls(float(draws[0]), *_interval(draws[np.isfinite(draws)]))
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,18 @@ class Measure:
 
     @property
     def estimate(self) -> Estimate:
-        low, high = self.exact_interval or np.quantile(self.draws, [0.025, 0.975])
+        low, high = self.exact_interval or _interval(self.draws)
         return Estimate(self.value, float(low), float(high))
 
     def minus(self, other: "Measure") -> Difference:
         """The paired bootstrap test (Koehn 2004), with the resamples centred on no difference."""
         draws = self.draws - other.draws
-        low, high = np.quantile(draws, [0.025, 0.975])
         as_large = np.count_nonzero(np.abs(draws[1:] - draws[0]) >= abs(draws[0]) - 1e-9)
         # Even a win on every sentence has this chance, which the bootstrap misses on tiny sets.
         p = max((1 + int(as_large)) / len(draws), 0.5 ** (self.size - 1))
-        return Difference(float(draws[0]), float(low), float(high), p)
+        return Difference(float(draws[0]), *_interval(draws), p)
+
+
+def _interval(draws: Numbers) -> tuple[float, float]:
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float(low), float(high)

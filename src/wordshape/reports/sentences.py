@@ -9,7 +9,15 @@ from random import Random
 
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, display_name, read_lines
-from wordshape.text.pairs import Data, Layout, Pair, group_references, keep_pairs, numbered_rows
+from wordshape.text.pairs import (
+    COLUMNS,
+    Data,
+    Layout,
+    Pair,
+    group_references,
+    keep_pairs,
+    numbered_rows,
+)
 from wordshape.text.tables import Table, is_table, looks_like_rows
 from wordshape.text.words import nfc
 
@@ -65,7 +73,7 @@ def _read_rows(test: Data, layout: Layout) -> tuple[str, Rows]:
     if len(items) == 1 and isinstance(path := items[0], str | os.PathLike):
         lines = list(read_lines(path, layout.encoding))
         if layout.columns and len(layout.columns) == 1:
-            table = Table(path, layout.columns, default=Pair._fields, lines=lines)
+            table = Table(path, layout.columns, default=COLUMNS, lines=lines)
             return table.name, [(row.line, row.values) for row in table]
         if not layout.columns and not (is_table(path, lines) or looks_like_rows(lines)):
             return display_name(path), [(number, [line]) for number, line in enumerate(lines, 1)]

@@ -19,7 +19,7 @@ from wordshape.errors import UserError
 from wordshape.settings import Budget, Settings, flatten, read_config
 from wordshape.tasks import load, model_class, restore
 from wordshape.tasks.model import Model
-from wordshape.text.files import FilePath
+from wordshape.text.files import FilePath, make_folder
 from wordshape.text.pairs import Data, Layout, Pair, read_pairs, split_pairs
 from wordshape.text.words import fold
 
@@ -245,9 +245,9 @@ def _fingerprint(*parts: Sequence[Pair] | None) -> str:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """Keep a second run out of the folder. The system frees the lock of a killed process."""
+    make_folder(folder)
     lock = FileLock(folder / ".lock")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         raise UserError(f"Another run is training in {folder}.") from None
