@@ -5,6 +5,7 @@ import pytest
 import wordshape
 from wordshape.noise import Misspellings
 from wordshape.text.pairs import read_pairs
+from wordshape.text.records import read_matches, read_words
 
 
 def fetched(name, source, out):
@@ -48,3 +49,26 @@ def test_the_error_tables_are_fetched_whole(mirror, tmp_path):
     lines = {language: path.read_bytes().count(b"\n") for language, path in paths.items()}
     assert lines == {"cs": 6036, "de": 1344, "en": 13551, "fr": 65156}
     assert len(Misspellings.read(paths["en"]).errors["because"]) > 100
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [
+        ("ar2en", [12877, 1431, 1590]),
+        ("cmudict", [108952, 5447, 12855]),
+        ("toponyms", [5000, 2500, 2495]),
+        ("cognates-ie", [162337, 23911, 46358]),
+        ("cognates-aa", [244802, 35985, 67707]),
+    ],
+)
+def test_word_tables_have_their_published_sizes(mirror, tmp_path, name, sizes):
+    paths = wordshape.fetch(name, tmp_path)
+    assert [path.read_bytes().count(b"\n") - 1 for path in paths.values()] == sizes
+    read = read_words if name in ("ar2en", "cmudict") else read_matches
+    assert len(read(paths["valid"])) == sizes[1]
+
+
+def test_the_leaky_split_has_the_published_size_and_says_that_it_leaks(mirror, tmp_path, cli):
+    result = cli("data", "cognates-ie-leaky", "--out", tmp_path)
+    assert (tmp_path / "train.tsv").read_bytes().count(b"\n") - 1 == 1_573_418 - 40_000
+    assert "leaks" in result.err

@@ -19,6 +19,7 @@ LAYERS = [
     "metrics",
     "datasets",
     "search",
+    "edit",
     "nn",
     "models",
     "training",
@@ -26,7 +27,8 @@ LAYERS = [
     "reports",
     "cli",
 ]
-WITHOUT_TORCH = "cli cli.printing reports.stress tasks.run tasks.translate.lines datasets search"
+WITHOUT_TORCH = """cli cli.printing reports.stress tasks.run tasks.translate.lines datasets search
+    tasks.transduce.lines edit.generation edit.levenshtein edit.retrieval"""
 
 
 def imported_layers(path):

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from wordshape.reports.command import Command
     from wordshape.reports.stress import stress
     from wordshape.tasks import load
-    from wordshape.tasks.model import Model, Prediction
+    from wordshape.tasks.model import Explanation, Model, Prediction
     from wordshape.tasks.run import train
     from wordshape.text.pairs import Layout
 
 __all__ = [
     "Command",
+    "Explanation",
     "Layout",
     "Model",
     "Prediction",
@@ -41,6 +42,7 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Command": "reports.command",
+    "Explanation": "tasks.model",
     "Layout": "text.pairs",
     "Model": "tasks.model",
     "Prediction": "tasks.model",

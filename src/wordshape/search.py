@@ -1,7 +1,9 @@
 """Beam search over any model that can take one step at a time."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -20,6 +22,22 @@ class Stepper(Protocol):
 
     def keep(self, sentences: Ints, parents: Ints) -> None:
         """Go on with these sentences only, and with these hypotheses of each, (kept, beam)."""
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Several steppers as one, which gives the mean of their probabilities."""
+
+    members: Sequence[Stepper]
+
+    def step(self, tokens: Ints) -> NDArray[np.float32]:
+        log_probs = [member.step(tokens) for member in self.members]
+        total: NDArray[np.float32] = reduce(np.logaddexp, log_probs)
+        return total - math.log(len(log_probs))
+
+    def keep(self, sentences: Ints, parents: Ints) -> None:
+        for member in self.members:
+            member.keep(sentences, parents)
 
 
 @dataclass(frozen=True)

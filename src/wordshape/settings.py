@@ -42,6 +42,17 @@ class TextSettings(Section):
     """Chance that a source subword is split in two during training."""
 
 
+class WordSettings(Section):
+    source: Literal["auto", "characters", "symbols"] = "auto"
+    """Whether inputs are characters, or symbols separated by spaces. `auto` looks at the data."""
+    target: Literal["auto", "characters", "symbols"] = "auto"
+    """The same for a transducer's outputs."""
+    case: Literal["auto", "ignore", "keep"] = "auto"
+    """`auto` keeps the case of inputs only where the case of the outputs varies too."""
+    romanize: bool = False
+    """Write a matcher's inputs in ASCII first, unless they are symbols."""
+
+
 class GlyphSettings(Section):
     fonts: tuple[str, ...] = ()
     """Font names or files, tried in order before the built-in fallbacks."""
@@ -85,7 +96,45 @@ class CopySettings(Section):
     """Chance that a placeholder or number is added to one end of both sides."""
 
 
+class EditSettings(Section):
+    """The weights of the losses of neural string edit distance. Zero switches one off."""
+
+    em: Weight = 1.0
+    """Each cell's operations, against their expected share."""
+    next_symbol: Weight = 1.0
+    """Transduction: the next target symbol."""
+    alpha: Weight = 1.0
+    """Transduction: the total probability of the pair."""
+    cross_entropy: Weight = 1.0
+    """Matching: the total probability, against the label."""
+    non_match: Weight = 1.0
+    """Matching: the non-match class in each cell of an unrelated pair."""
+    interpretability: Weight = 0.0
+    """Probability that strays from the diagonal."""
+
+
+class MatchSettings(Section):
+    similarities: bool = False
+    """Weigh plain string similarities together with the model's own score."""
+    negatives: Annotated[int, Field(ge=1, le=20)] = 2
+    """Unrelated pairs to draw for each given pair, where all given pairs match."""
+    typos: Share = 0.0
+    """Chance that a training pair is replaced by one of its texts and a copy with a typo."""
+
+
 class ModelSettings(Section):
+    architecture: Literal["seq2seq", "edit", "learned-edit", "levenshtein", "stance", "cls"] = (
+        "seq2seq"
+    )
+    """The kind of model. The presets of each task show which it has."""
+    encoder: Literal["transformer", "rnn", "deep-cnn", "cnn", "unigram"] = "transformer"
+    """What puts a word's symbols in context. Translators take only `transformer`."""
+    normalized: bool = True
+    """For `edit` transducers: one softmax over the edits that leave a cell, not that arrive."""
+    cell_width: Count = 128
+    """For `edit`: size of the vector of each cell of the lattice."""
+    members: Annotated[int, Field(ge=1, le=16)] = 1
+    """Transducers and matchers: networks that are trained side by side and averaged."""
     embedding: Literal["glyph", "learned"] = "glyph"
     """How a source symbol becomes a vector."""
     reader: str = "word-cnn"
@@ -97,15 +146,15 @@ class ModelSettings(Section):
     filter_width: Count = 4
     """Characters that one filter sees."""
     width: Count = 256
-    """Size of the Transformer's vectors."""
+    """Size of the encoder's and the decoder's vectors."""
     heads: Count = 4
     """Attention heads."""
     feed_forward: Count = 768
     """Inner size of the feed-forward sublayers."""
     encoder_layers: Count = 4
-    """Transformer layers that read."""
+    """Transformer or recurrent layers that read."""
     decoder_layers: Count = 2
-    """Transformer layers that write."""
+    """Transformer or recurrent layers that write."""
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -129,6 +178,8 @@ class TrainingSettings(Section):
     """Dropout at its full strength."""
     dropout_epochs: Weight = 12
     """Epochs over which dropout rises from zero, so that short runs get little."""
+    symbol_dropout: Rate = 0.0
+    """Transducers and matchers: chance that an input symbol is hidden."""
     label_smoothing: Rate = 0.1
     """Probability spread over all outputs."""
     clean_word_loss: Weight = 0.5
@@ -137,6 +188,8 @@ class TrainingSettings(Section):
     """The saved weights are a moving average over about this share of the steps so far."""
     patience: Count = 5
     """Without a budget, cool down and stop after this many validations with no gain."""
+    max_epochs: Annotated[float, Field(gt=0)] | None = None
+    """End by this epoch even if minutes are left. `--steps` overrides it."""
     max_length: Count = 1000
     """Pairs with more characters than this on either side are skipped, and counted."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
@@ -154,9 +207,12 @@ class DecodingSettings(Section):
 
 class Settings(Section):
     text: TextSettings = TextSettings()
+    words: WordSettings = WordSettings()
     glyphs: GlyphSettings = GlyphSettings()
     noise: NoiseSettings = NoiseSettings()
     copying: CopySettings = CopySettings()
+    edit: EditSettings = EditSettings()
+    matching: MatchSettings = MatchSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
     decoding: DecodingSettings = DecodingSettings()

@@ -13,6 +13,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 from wordshape.cli.commands import data, predict, train
 from wordshape.cli.evaluate import evaluate
+from wordshape.cli.explain import explain
+from wordshape.cli.link import link
 from wordshape.cli.noise import noise
 from wordshape.cli.stress import stress
 from wordshape.errors import TrainingInterrupted, UserError
@@ -24,7 +26,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (train, predict, evaluate, noise, stress, data):
+for command in (train, predict, evaluate, explain, link, noise, stress, data):
     app.command(command)
 
 

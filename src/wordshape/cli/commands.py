@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import wordshape
-from wordshape.cli.options import Files, Input, Reading, Threads, limit_threads
+from wordshape.cli.options import Files, Input, Reading, Threads, limit_threads, load
 from wordshape.errors import UserError
 
 
@@ -36,11 +36,13 @@ def train(
     """Train a model.
 
     Args:
-        task: What to learn: `translate`.
+        task: What to learn: `translate`, `transduce` or `match`.
         train: One table, or two line-aligned files.
         out: The model folder to write.
         valid: Validation data. By default it is split off the training data.
-        preset: `robust` (the default) or `subword`.
+        preset: The kind of model, the default first. For translate: robust, subword. For
+            transduce: edit, rnn, transformer, learned-edit. For match: blend, edit, stance, cls,
+            learned-edit, levenshtein.
         config: A TOML file of settings.
         changes: One setting, as in `model.width=128`. May be repeated.
         minutes: Finish within this time. With no budget, stop when validation stops improving.
@@ -72,8 +74,9 @@ def train(
         layout=(reading or Reading()).layout(),
         command=shlex.join(["wordshape", *sys.argv[1:]]),
     ).execute(started)
-    step = model.provenance["validation"]["step"]
-    print(f"{out} holds the best model, from step {step}.", file=sys.stderr)
+    step = model.provenance["validation"].get("step")
+    which = "the model" if step is None else f"the best model, from step {step}"
+    print(f"{out} holds {which}.", file=sys.stderr)
 
 
 def predict(
@@ -84,39 +87,44 @@ def predict(
     json: bool = False,
     beam: int | None = None,
     nbest: int | None = None,
-    column: str | None = None,
+    column: Annotated[str | None, Parameter(alias="--columns")] = None,
+    lexicon: str | None = None,
     encoding: str = "utf-8",
     threads: Threads | None = None,
 ) -> None:
     """Print one output for each line of input.
 
     Args:
-        model: A model folder, or the shipped model `de-en`.
-        file: The input; `-` is standard input.
+        model: A model folder, or a shipped model: `de-en`, `en-g2p`, `ar-en-names`, `places`.
+        file: The input; `-` is standard input. A tab parts two texts, or a word and its features.
         json: Print JSON Lines with scores and warnings.
         beam: The width of the search. By default the model's own.
         nbest: Give this many outputs: separated by tabs, or as `alternatives` with --json.
         column: Read this column of a table, by name or number, and keep the other columns.
+            For a model that reads two, name both: `left,right`.
+        lexicon: A table of words and outputs, which a transducer consults first.
         encoding: The encoding of the input.
         threads: CPU threads to use.
     """
     from wordshape.cli.printing import Printer
 
     limit_threads(threads)
-    printer = Printer(wordshape.load(model), as_json=json, beam=beam, nbest=nbest)
+    loaded = load(model, lexicon, encoding)
+    printer = Printer(loaded, as_json=json, beam=beam, nbest=nbest)
     if column is None:
         printer.print_lines(file, encoding)
     else:
         printer.print_table(file, column, encoding)
 
 
-def data(name: str, /, *, out: Path, source: str = "de", overwrite: bool = False) -> None:
+def data(name: str, /, *, out: Path, source: str | None = None, overwrite: bool = False) -> None:
     """Fetch public data: train.tsv, valid.tsv and test.tsv, or tables of real errors.
 
     Args:
-        name: `multi30k`, `tatoeba` or `typos`.
+        name: multi30k, tatoeba, typos, cmudict, ar2en, cognates-ie, cognates-aa,
+            cognates-ie-leaky or toponyms.
         out: The folder to write.
-        source: The source language: `de`, `fr`, or for Multi30k also `cs`. The target is English.
+        source: The language to translate from: `de` (the default), `fr`, or for Multi30k `cs`.
         overwrite: Replace tables in --out.
     """
     wordshape.fetch(name, out, source=source, overwrite=overwrite)

@@ -4,8 +4,7 @@ import json as json_format
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-import wordshape
-from wordshape.cli.options import Files, Input, Metrics, Reading, Threads, limit_threads
+from wordshape.cli.options import Files, Input, Metrics, Reading, Threads, limit_threads, load
 from wordshape.errors import UserError
 
 if TYPE_CHECKING:
@@ -23,6 +22,7 @@ def evaluate(
     against: str | None = None,
     json: bool = False,
     beam: int | None = None,
+    lexicon: str | None = None,
     threads: Threads | None = None,
     metrics: Metrics | None = None,
     reading: Reading | None = None,
@@ -30,7 +30,7 @@ def evaluate(
     """Score a model on test data, or a file of outputs against references.
 
     Args:
-        model: A model folder, or the shipped model `de-en`.
+        model: A model folder, or the name of a shipped model.
         test: One table, or two line-aligned files.
         hypotheses: Outputs to score instead of a model, one on each line.
         references: One or more files aligned with --hypotheses.
@@ -38,16 +38,19 @@ def evaluate(
         against: A second model or file of outputs, for a paired test.
         json: Print one JSON object.
         beam: The width of the search. By default the model's own.
+        lexicon: A table of words and outputs, which a transducer consults first.
         threads: CPU threads to use.
     """
     from wordshape.metrics import score_files
-    from wordshape.text.pairs import read_pairs
 
     layout, scoring = (reading or Reading()).layout(), (metrics or Metrics()).scoring()
     if model and test and not (hypotheses or references):
         limit_threads(threads)
-        models, pairs = [wordshape.load(m) for m in (model, against) if m], read_pairs(test, layout)
-        results = [each.evaluate(pairs, beam=beam, scoring=scoring) for each in models]
+        models = [load(name, lexicon, layout.encoding) for name in (model, against) if name]
+        if len({each.task for each in models}) > 1:
+            raise UserError("A paired test needs two models of one task.")
+        pairs = models[0].read(test, layout)
+        results = [each.score(pairs, scoring, beam) for each in models]
     elif hypotheses and references and not (model or test):
         files = [file for file in (hypotheses, against) if file]
         results = score_files(files, references, scoring, sources=sources, encoding=layout.encoding)

@@ -17,7 +17,7 @@ Threads = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1024))
 class Reading:
     _: KW_ONLY
     columns: str | None = None
-    """A table's source and target columns, by name or number: `de,en` or `2,3`."""
+    """A table's columns in the task's order, by name or number: `de,en` or `2,3`."""
     encoding: str = "utf-8"
     """The encoding of the input files."""
 
@@ -35,12 +35,20 @@ class Metrics:
     """How much more chrF weighs recall than precision."""
     lines: Literal["sentences", "words", "symbols"] | None = None
     """What a line holds, for WER and CER. By default it is told from the references."""
+    positive: str | None = None
+    """Give the F1 of this label alone, not the mean over all labels."""
     comet: str | None = None
     """A COMET checkpoint that you trust: loading one can run code."""
 
     def scoring(self) -> "wordshape.Scoring":
         names = [name.lower() for name in listed(self.metric)]
-        return wordshape.Scoring(metrics=names, beta=self.beta, lines=self.lines, comet=self.comet)
+        return wordshape.Scoring(
+            metrics=names,
+            beta=self.beta,
+            lines=self.lines,
+            positive=self.positive,
+            comet=self.comet,
+        )
 
 
 @Parameter(name="*")
@@ -70,6 +78,13 @@ class NoiseSources:
 def listed(values: list[str] | None) -> list[str]:
     """Values that were separated by spaces or by commas."""
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def load(model: str, lexicon: str | None, encoding: str) -> "wordshape.Model":
+    loaded = wordshape.load(model)
+    if lexicon is None:
+        return loaded
+    return loaded.with_lexicon(lexicon, wordshape.Layout(encoding=encoding))
 
 
 def limit_threads(threads: int | None) -> None:

@@ -13,7 +13,8 @@ from typing import Any
 from wordshape.errors import UserError
 from wordshape.tasks.model import CHUNK, Model, Prediction
 from wordshape.text.files import read_lines
-from wordshape.text.tables import Table
+from wordshape.text.records import joined
+from wordshape.text.tables import Row, Table
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class Printer:
             for prediction in self._predict(lines):
                 number += 1
                 if self.as_json:
-                    _print_json(prediction)
+                    _print_prediction(prediction)
                 else:
                     self._warn(number, prediction)
                     print(self._text(prediction))
@@ -44,24 +45,31 @@ class Printer:
     def print_table(self, file: str, column: str, encoding: str) -> None:
         if self.nbest and not self.as_json:
             raise UserError("--nbest with --column needs --json.")
-        table = Table(file, [column], encoding=encoding)
+        columns = column.split(",") if self.model.fields > 1 else [column]
+        if len(columns) != self.model.fields:
+            raise UserError("This model reads two columns. Name both, as in --column first,second.")
+        table = Table(file, columns, encoding=encoding)
         remaining = iter(table)
         first = list(islice(remaining, 1))  # Reading a row finds the header.
         if table.header and not self.as_json:
             table.write(sys.stdout, table.header, "output")
         rows, inputs = tee(chain(first, remaining))
-        for row, prediction in zip(rows, self._predict(r.values[0] for r in inputs), strict=True):
+        for row, prediction in zip(rows, self._predict(map(_input, inputs)), strict=True):
             if self.as_json:
                 named = dict(zip(table.header or (), row.whole, strict=False))
-                _print_json(prediction, row=named if len(named) == len(row.whole) else row.whole)
+                _print_prediction(
+                    prediction, row=named if len(named) == len(row.whole) else row.whole
+                )
             else:
                 self._warn(row.line, prediction)
-                table.write(sys.stdout, row.whole, prediction.output)
+                table.write(sys.stdout, row.whole, self._text(prediction))
 
     def _predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
         return self.model.stream(texts, beam=self.beam, nbest=self.nbest)
 
     def _text(self, prediction: Prediction) -> str:
+        if isinstance(prediction.output, float):
+            return f"{prediction.output:.4f}"
         outputs = (alternative.output.replace("\t", " ") for alternative in prediction.alternatives)
         return "\t".join(outputs) if self.nbest else prediction.output
 
@@ -109,8 +117,18 @@ def as_they_come(lines: Iterator[str]) -> Iterator[list[str]]:
         raise item
 
 
-def _print_json(prediction: Prediction, **extra: Any) -> None:
-    fields = {name: value for name, value in asdict(prediction).items() if value != ()}
-    line = json.dumps(fields | extra, ensure_ascii=False)
+def _input(row: Row) -> str:
+    return joined(row.values) if len(row.values) > 1 else row.values[0]
+
+
+def _print_prediction(prediction: Prediction, **extra: Any) -> None:
+    def present(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {name: value for name, value in fields if value not in ((), None)}
+
+    print_json(asdict(prediction, dict_factory=present) | extra)
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    line = json.dumps(fields, ensure_ascii=False)
     # Valid in JSON as they are, but many readers of JSON Lines would break the line at them.
     print(line.translate({point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}))

@@ -47,7 +47,7 @@ def stress(
     """Find out which noise breaks a system, how badly, and on which sentences.
 
     Args:
-        models: Model folders, or the shipped model `de-en`.
+        models: Model folders, or the names of shipped models.
         test: One table, two line-aligned files, or one file of sources without references.
         out: The folder for report.html and report.json.
         command: A shell command that prints one line for each that it reads. May be repeated.

@@ -18,6 +18,7 @@ from wordshape.settings import GlyphSettings
 
 log = logging.getLogger(__name__)
 
+LOOKALIKE_SCRIPTS = {"LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU"}
 _RARE = 1e-4  # An accented letter or a script below this share of the text is too rare to learn.
 
 

@@ -1,6 +1,5 @@
 """Word and character error rates, each output against its nearest reference."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Literal
@@ -10,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from wordshape.metrics.measure import Measure, References
 from wordshape.metrics.overlap import is_unspaced
+from wordshape.text.segments import are_symbols
 from wordshape.text.words import tidy
 
 Lines = Literal["sentences", "words", "symbols"]
@@ -21,10 +21,8 @@ def guess_lines(references: References) -> Lines:
     if sum(len(line) > 1 for line in lines) <= len(lines) / 10:
         is_long = fmean(len(first) for first, *_ in references) > 8
         return "sentences" if is_long and is_unspaced(references) else "words"
-    if is_unspaced(references):
-        return "sentences"
-    sizes = [sum(not unicodedata.combining(c) for c in token) for line in lines for token in line]
-    return "symbols" if max(sizes) <= 4 and fmean(sizes) <= 2.3 else "sentences"
+    is_spelled = not is_unspaced(references) and are_symbols([first for first, *_ in references])
+    return "symbols" if is_spelled else "sentences"
 
 
 def wer(outputs: Sequence[str], references: References, lines: Lines) -> Measure:

@@ -9,29 +9,31 @@ from wordshape.text.words import tidy
 
 
 def accuracy(outputs: Sequence[str], references: References) -> Measure:
-    given, true = _numbered(outputs, references)
+    given, true = _numbered(outputs, references, {})
     is_right = (given == true).astype(np.float64)
     return Measure("match:exact", len(outputs), lambda w: 100 * (w @ is_right) / w.sum())
 
 
-def f1(outputs: Sequence[str], references: References) -> Measure:
-    """The mean F1 of all labels that occur on either side."""
-    given, true = _numbered(outputs, references)
-    labels = 1 + max(given.max(), true.max())
+def f1(outputs: Sequence[str], references: References, positive: str | None = None) -> Measure:
+    """The F1 of the label `positive`, or the mean F1 of all labels that occur on either side."""
+    numbers = {} if positive is None else {tidy(positive): 0}
+    given, true = _numbered(outputs, references, numbers)
 
     def weighted(weights: Numbers) -> float:
-        hits = np.bincount(true, weights * (given == true), labels)
-        uses = np.bincount(true, weights, labels) + np.bincount(given, weights, labels)
+        hits = np.bincount(true, weights * (given == true), len(numbers))
+        uses = np.bincount(true, weights, len(numbers)) + np.bincount(given, weights, len(numbers))
+        if positive is not None:
+            return float(200 * hits[0] / max(1, uses[0]))
         return float(100 * np.mean(2 * hits[uses > 0] / uses[uses > 0]))
 
-    return Measure("match:exact|average:macro", len(outputs), weighted)
+    average = "average:macro" if positive is None else f"positive:{positive}"
+    return Measure(f"match:exact|{average}", len(outputs), weighted)
 
 
 def _numbered(
-    outputs: Sequence[str], references: References
+    outputs: Sequence[str], references: References, numbers: dict[str, int]
 ) -> np.ndarray[tuple[int, ...], np.dtype[np.int64]]:
     """Given and true labels, (2, outputs). Of several references, one that matches is the truth."""
-    numbers: dict[str, int] = {}
     rows = []
     for output, choices in zip(map(tidy, outputs), references, strict=True):
         truth = output if output in map(tidy, choices) else tidy(choices[0])

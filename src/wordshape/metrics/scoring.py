@@ -26,6 +26,8 @@ class Scoring:
     """How much more chrF weighs recall than precision."""
     lines: Lines | None = None
     """What a line holds, for WER and CER. By default it is told from the references."""
+    positive: str | None = None
+    """Give the F1 of this label alone, not the mean over all labels."""
     comet: FilePath | None = None
     """A COMET checkpoint. Naming one adds the metric."""
 
@@ -56,12 +58,13 @@ class Scoring:
             case "wer" | "cer":
                 rate = error_rates.wer if name == "wer" else error_rates.cer
                 return rate(outputs, references, self.lines or guess_lines(references))
+            case "f1":
+                return labels.f1(outputs, references, self.positive)
             case "comet":
                 if sources is None or self.comet is None:
                     raise UserError("COMET reads the sources too. Give them with --sources.")
                 return comet(outputs, references, sources, Path(self.comet).expanduser())
-        simple = {"bleu": overlap.bleu, "accuracy": labels.accuracy, "f1": labels.f1}
-        return simple[name](outputs, references)
+        return {"bleu": overlap.bleu, "accuracy": labels.accuracy}[name](outputs, references)
 
 
 @dataclass(frozen=True)

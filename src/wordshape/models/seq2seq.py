@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.nn.embeddings import EMBEDDINGS, LearnedEmbedding
+from wordshape.nn.embeddings import EMBEDDINGS, LearnedEmbedding, autocast
 from wordshape.nn.losses import cross_entropy
 from wordshape.nn.readers import READERS
 from wordshape.nn.transformer import Decoder, Encoder, LayerCache
@@ -46,10 +46,7 @@ class Seq2Seq(nn.Module):
 
     def read(self, source: Source) -> Tensor:
         """The reader's vectors, before any context: (batch, positions, width)."""
-        vectors = self.reader(self.embedding(source["symbols"]), source)
-        if torch.is_autocast_enabled(vectors.device.type):
-            return vectors.to(torch.get_autocast_dtype(vectors.device.type))
-        return vectors
+        return autocast(self.reader(self.embedding(source["symbols"]), source))
 
     def loss(self, memory: Tensor, source: Source, target: Tensor, smoothing: float) -> Tensor:
         """Mean loss per token of `target`, (batch, length), given the encoder's output."""

@@ -2,6 +2,9 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
+
+from wordshape.text.symbols import CONTROLS, PADDING
 
 
 class GlyphEmbedding(nn.Module):
@@ -38,3 +41,28 @@ EMBEDDINGS: dict[str, type[GlyphEmbedding | LearnedEmbedding]] = {
     "glyph": GlyphEmbedding,
     "learned": LearnedEmbedding,
 }
+
+
+class SymbolEmbedding(nn.Module):
+    """Embeds each distinct symbol of a batch once, by its glyph or as the sum of learned parts."""
+
+    def __init__(self, kind: str, size: int, width: int) -> None:
+        super().__init__()
+        self.controls = nn.Embedding(CONTROLS, width)
+        self.symbols = EMBEDDINGS[kind](size, width)
+
+    def forward(self, symbols: Tensor, *words: Tensor) -> list[Tensor]:
+        """`words` hold control symbols, and rows of `symbols` counted on from those."""
+        vectors = self.symbols(symbols)
+        if isinstance(self.symbols, LearnedEmbedding):
+            is_part = (symbols != PADDING)[..., None]
+            vectors = (vectors * is_part).sum(dim=1) * is_part.sum(dim=1).rsqrt()
+        table = autocast(torch.cat([self.controls.weight, vectors]))
+        return [F.embedding(word, table) for word in words]
+
+
+def autocast(x: Tensor) -> Tensor:
+    """In the precision of the matrix products, so that sums with their results stay in it."""
+    if torch.is_autocast_enabled(x.device.type):
+        return x.to(torch.get_autocast_dtype(x.device.type))
+    return x

@@ -51,24 +51,32 @@ class Attention(nn.Module):
 
 @dataclass
 class LayerCache:
-    """What one decoder layer keeps between steps, as (keys, values)."""
+    """What one decoder layer keeps between steps. For attention, that is keys and values."""
 
-    source: tuple[Tensor, Tensor]
-    target: tuple[Tensor, Tensor] | None = None
+    source: tuple[Tensor, ...] = ()
+    """With one row for each sentence."""
+    target: tuple[Tensor, ...] = ()
+    """With one row for each hypothesis."""
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        if self.target is not None:
+        if self.target:
             keys = torch.cat([self.target[0], keys], dim=2)
             values = torch.cat([self.target[1], values], dim=2)
         self.target = keys, values
-        return self.target
+        return keys, values
 
     def keep_sources(self, sentences: Tensor) -> None:
-        self.source = self.source[0][sentences], self.source[1][sentences]
+        self.source = tuple(tensor[sentences] for tensor in self.source)
 
     def keep_targets(self, rows: Tensor) -> None:
-        if self.target is not None:
-            self.target = self.target[0].index_select(0, rows), self.target[1].index_select(0, rows)
+        self.target = tuple(tensor.index_select(0, rows) for tensor in self.target)
+
+
+class SourceAttention(Attention):
+    def forward(self, x: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+        """`x` is (rows, length, width). All hypotheses of a sentence query one copy of it."""
+        queries = x.reshape(len(keys), -1, x.shape[-1])
+        return super().forward(queries, keys, values, bias).view_as(x)
 
 
 class EncoderLayer(nn.Module):
@@ -91,7 +99,7 @@ class DecoderLayer(nn.Module):
         self.attention_norm = nn.LayerNorm(settings.width)
         self.attention = Attention(settings)
         self.source_norm = nn.LayerNorm(settings.width)
-        self.source_attention = Attention(settings)
+        self.source_attention = SourceAttention(settings)
         self.feed_forward = _feed_forward(settings)
         self.dropout = Dropout()
 
@@ -102,9 +110,7 @@ class DecoderLayer(nn.Module):
         normed = self.attention_norm(x)
         past = cache.extend(*self.attention.remember(normed))
         x = x + self.dropout(self.attention(normed, *past, bias))
-        # All hypotheses of a sentence query one copy of its source.
-        queries = self.source_norm(x).view(len(source_bias), -1, x.shape[-1])
-        x = x + self.dropout(self.source_attention(queries, *cache.source, source_bias).view_as(x))
+        x = x + self.dropout(self.source_attention(self.source_norm(x), *cache.source, source_bias))
         return x + self.dropout(self.feed_forward(x))
 
 
@@ -137,7 +143,7 @@ class Decoder(nn.Module):
     def forward(self, x: Tensor, caches: list[LayerCache], is_padding: Tensor) -> Tensor:
         """Continue the cached prefix with `x`. `is_padding` describes the source."""
         length = x.shape[1]
-        start = 0 if caches[0].target is None else caches[0].target[0].shape[2]
+        start = caches[0].target[0].shape[2] if caches[0].target else 0
         is_later = torch.ones(length, start + length, dtype=torch.bool, device=x.device)
         bias = attention_bias(is_later.triu(start + 1), x.dtype) if length > 1 else None
         source_bias = attention_bias(is_padding[:, None, None], x.dtype)

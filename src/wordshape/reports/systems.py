@@ -80,6 +80,8 @@ def _system(name: str, subject: Subject) -> System:
     if not isinstance(subject, Model):
         line = subject.line if isinstance(subject, Command) else None
         return System(name, subject, digest(name, line))
+    if subject.fields > 1:
+        raise UserError(f"{name} reads two fields, and only models of one text can be stressed.")
     description, arrays = subject.describe()
     weights = [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays.values()]
     return System(

@@ -10,7 +10,11 @@ from wordshape.settings import Settings
 from wordshape.tasks.model import Model
 from wordshape.text.files import FilePath
 
-TASKS = {"translate": "wordshape.tasks.translate.translator:Translator"}
+TASKS = {
+    "translate": "wordshape.tasks.translate.translator:Translator",
+    "transduce": "wordshape.tasks.transduce.transducer:Transducer",
+    "match": "wordshape.tasks.match.matcher:Matcher",
+}
 
 
 def model_class(task: str) -> type[Model]:

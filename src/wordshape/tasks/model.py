@@ -14,30 +14,56 @@ from wordshape.metrics import Scores, Scoring, score
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.text.files import MAX_LINE
 from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs
+from wordshape.text.records import joined
 
 if TYPE_CHECKING:
+    from wordshape.edit.script import Script
     from wordshape.training.problem import Problem
 
 CHUNK = 1024
 """Inputs that are held, sorted and decoded together."""
 MAX_NBEST = 100
+MAX_ALIGNED = 300
+"""The most symbols on one side of a lattice, whose cost grows with the square."""
+
+Input = str | tuple[str, ...]
+"""A line of text, or the fields of one."""
 
 
 @dataclass(frozen=True)
 class Alternative:
     output: str
     score: float
+    probability: float | None = None
 
 
 @dataclass(frozen=True)
 class Prediction:
     input: str
-    output: str
+    output: Any
+    """Text, or a matcher's probability."""
     score: float
-    """The mean log-probability per output token, under the default length penalty."""
+    """What ranks outputs. For text, the log-probability under the model's length penalty."""
     alternatives: tuple[Alternative, ...] = ()
     """With `nbest`: the best distinct outputs in order, `output` first."""
     warnings: tuple[str, ...] = ()
+    probability: float | None = None
+    """A transducer's probability of `output`."""
+    in_lexicon: bool | None = None
+    """With a lexicon: whether `output` comes from it."""
+    is_match: bool | None = None
+    """Whether a matcher's probability reaches its threshold."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    source: str
+    target: str
+    script: "Script"
+    aligner: str
+    """Whose edits these are: `model`, or `learned-edit` for a model that makes none itself."""
+    probability: float | None = None
+    """A matcher's probability for the pair, or a transducer's for its own output."""
 
 
 class Model(ABC):
@@ -47,33 +73,57 @@ class Model(ABC):
     default_preset: ClassVar[str]
     metrics: ClassVar[tuple[str, ...]]
     """The task's metrics, the main one first."""
+    sections: ClassVar[tuple[str, ...]]
+    """The sections of the settings that the task reads."""
+    held_out: ClassVar[tuple[float, int]] = 0.05, 1000
+    """The share of the training pairs to validate on, and the most."""
 
     settings: Settings
     provenance: dict[str, Any]
     """The command and the validation scores that made the model."""
+    fields = 1
+    """The tab-separated fields in a line of input."""
 
     @overload
-    def predict(self, texts: str, *, beam: int | None = None) -> str: ...  # type: ignore[overload-overlap]
+    def predict(self, texts: str, *, beam: int | None = None) -> Any: ...
     @overload
-    def predict(self, texts: Iterable[str], *, beam: int | None = None) -> list[str]: ...
-    def predict(self, texts: str | Iterable[str], *, beam: int | None = None) -> str | list[str]:
-        """The output for one text, or the outputs for many."""
-        if isinstance(texts, str):
-            return self.predict([texts], beam=beam)[0]
-        return [prediction.output for prediction in self.stream(texts, beam=beam)]
+    def predict(self, texts: Iterable[Input], *, beam: int | None = None) -> list[Any]: ...
+    def predict(self, texts: str | Iterable[Input], *, beam: int | None = None) -> Any:
+        """The output for one input, or the outputs for many."""
+        outputs = [prediction.output for prediction in self.stream(texts, beam=beam)]
+        return outputs[0] if self._is_one(texts) else outputs
 
     def stream(
-        self, texts: Iterable[str], *, beam: int | None = None, nbest: int | None = None
+        self, texts: Iterable[Input], *, beam: int | None = None, nbest: int | None = None
     ) -> Iterator[Prediction]:
         """Outputs with scores and warnings, in order and in constant memory."""
         if nbest is not None and not 1 <= nbest <= MAX_NBEST:
             raise UserError(f"--nbest takes a number from 1 to {MAX_NBEST}.")
         decoding = self.settings.updated({} if beam is None else {"decoding.beam": beam}).decoding
-        remaining = iter([texts] if isinstance(texts, str) else texts)
+        inputs: Iterable[Any] = [texts] if self._is_one(texts) else texts
+        remaining = map(joined, inputs)
         while chunk := list(islice(remaining, CHUNK)):
             if any(len(text) > MAX_LINE for text in chunk):
                 raise UserError(f"An input has over {MAX_LINE:,} characters. Split it.")
             yield from self._predict(chunk, decoding, nbest)
+
+    def _is_one(self, texts: object) -> bool:
+        if isinstance(texts, tuple) and len(texts) == self.fields > 1:
+            return all(isinstance(field, str) and "\t" not in field for field in texts)
+        return isinstance(texts, str)
+
+    def explain(self, source: Input, target: str | None = None) -> Explanation:
+        """The edits from `source` to `target`, which for a transducer is by default its output."""
+        raise UserError(f"Only transducers and matchers explain. This model's task is {self.task}.")
+
+    def with_lexicon(self, lexicon: Data, layout: Layout | None = None) -> Self:
+        """A model that looks each word up first. The lexicon has the form of training data."""
+        raise UserError(f"Only transducers take a lexicon. This model's task is {self.task}.")
+
+    @classmethod
+    def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
+        """The task's examples, each a line of input and its right output."""
+        return read_pairs(data, layout)
 
     def evaluate(
         self,
@@ -83,15 +133,22 @@ class Model(ABC):
         layout: Layout | None = None,
         scoring: Scoring | None = None,
     ) -> Scores:
-        """Score on a table, two aligned files or pairs. Rows with one source are its references."""
-        references = group_references(read_pairs(test, layout))
-        scoring = scoring or Scoring()
+        """Score on a table, two aligned files or rows. Rows with one source are its references."""
+        return self.score(self.read(test, layout), scoring or Scoring(), beam)
+
+    def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
+        """`evaluate`, for what `read` has given."""
+        references = group_references(pairs)
         return score(
             self.predict(references, beam=beam),
             list(references.values()),
             replace(scoring, metrics=scoring.metrics or self.metrics),
             sources=list(references),
         )
+
+    def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        """Quick scores of the model as it stands in training."""
+        return self.score(pairs, Scoring(), beam=1).values
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -120,8 +177,8 @@ class Model(ABC):
     @abstractmethod
     def problem(
         self, train: Sequence[Pair], valid: Sequence[Pair], folder: Path, seed: int
-    ) -> "Problem":
-        """The training of this model, for the loop to run."""
+    ) -> "Problem | None":
+        """The training of this model, for the loop to run. None if `create` has done it all."""
 
     @abstractmethod
     def _describe(self) -> tuple[dict[str, Any], Arrays]: ...
@@ -130,3 +187,9 @@ class Model(ABC):
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
     ) -> list[Prediction]: ...
+
+
+def unseen_warning(symbols: Sequence[str]) -> str:
+    named = ", ".join(f"{s} (U+{ord(s):04X})" if len(s) == 1 else s[:20] for s in symbols[:10])
+    more = f" and {len(symbols) - 10} more" if len(symbols) > 10 else ""
+    return f"characters not seen in training: {named}{more}"

@@ -16,18 +16,18 @@ from filelock import FileLock, Timeout
 from wordshape import folder as files
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
-from wordshape.settings import Budget, Settings, flatten, read_config
+from wordshape.settings import Budget, Settings, flatten
 from wordshape.tasks import load, model_class, restore
 from wordshape.tasks.model import Model
+from wordshape.tasks.presets import read_preset
 from wordshape.text.files import FilePath, make_folder
-from wordshape.text.pairs import Data, Layout, Pair, read_pairs, split_pairs
+from wordshape.text.pairs import Data, Layout, Pair, split_pairs
 from wordshape.text.words import fold
 
 log = logging.getLogger(__name__)
 
 _OUTPUTS = (files.DESCRIPTION, files.CHECKPOINT, files.WEIGHTS, files.METRICS, files.CURVE)
-_FIXED_SECTIONS = ("model", "glyphs", "text")  # These shape the weights and the symbol tables.
-_MOST_VALIDATION = 2000
+_FIXED_SECTIONS = ("model", "glyphs", "text", "words")  # These shape the weights and the symbols.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Run:
     train: Data
     out: FilePath
     valid: Data | None = None
-    """By default a twentieth of `train`, up to 1,000 pairs, that shares no source with the rest."""
+    """By default a part of `train` that shares no source with the rest."""
     preset: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Changes to the preset, such as `{"model.width": 128}`."""
@@ -60,11 +60,15 @@ class Run:
         if self.seed is not None and not 0 <= self.seed < 2**63:
             raise UserError("--seed takes a whole number from 0 to 2^63.")
         self._check_folder(folder)
-        train = read_pairs(self.train, self.layout)
-        valid = None if self.valid is None else read_pairs(self.valid, self.layout)
+        train = self._class.read(self.train, self.layout)
+        valid = None if self.valid is None else self._class.read(self.valid, self.layout)
         with _locked(folder):
             self._train(train, valid, budget, folder, started)
         return load(folder)
+
+    @property
+    def _class(self) -> type[Model]:
+        return model_class(self.task)
 
     def _train(
         self,
@@ -86,17 +90,25 @@ class Run:
                 model, plan = self._resumed(*checkpoint, plan)
             if self.command:
                 model.provenance.setdefault("resumed_by", []).append(self.command)
-            train, valid = _usable(train, valid, model.settings, plan["seed"])
+            train, valid = self._usable(train, valid, model.settings, plan["seed"])
         else:
             plan["seed"] = self.seed or 0
             parent = None if self.parent is None else load(self.parent)
-            settings = self._starting_settings(parent)
-            train, valid = _usable(train, valid, settings, plan["seed"])
+            settings = self._starting_settings(parent, len(train))
+            train, valid = self._usable(train, valid, settings, plan["seed"])
             torch.manual_seed(plan["seed"])
-            model = model_class(self.task).create(train, settings, parent)
+            model = self._class.create(train, settings, parent)
             model.provenance = self._provenance(parent, plan["seed"], len(train))
 
         problem = model.problem(train, valid, folder, plan["seed"])
+        if not checkpoint:
+            for name in _OUTPUTS:
+                (folder / name).unlink(missing_ok=True)
+        if problem is None:
+            model.provenance["validation"] = scores = model.validate(valid)
+            log.info("  ".join(f"{name} {value:.2f}" for name, value in scores.items()))
+            model.save(folder)
+            return
         trainer = Trainer(problem, model.settings.training, Budget(**plan["budget"]), folder)
         if checkpoint:
             trainer.restore(*checkpoint)
@@ -105,11 +117,8 @@ class Run:
                 return
             log.info("Resuming at step %d.", trainer.state.step)
             trainer.state.is_finished = False
-        else:
-            for name in _OUTPUTS:
-                (folder / name).unlink(missing_ok=True)
-            if self.parent is not None:
-                trainer.validate()
+        elif self.parent is not None:
+            trainer.validate()
         log.info(
             "Training on %s pairs, validating on %s (%s, %s).",
             *(f"{len(train):,}", f"{len(valid):,}", trainer.device, trainer.dtype),
@@ -117,6 +126,29 @@ class Run:
         description, arrays = model.describe()
         del checkpoint
         trainer.run(started, {"plan": plan, "model": description}, prefixed("module", arrays))
+
+    def _usable(
+        self, train: list[Pair], valid: list[Pair] | None, settings: Settings, seed: int
+    ) -> tuple[list[Pair], list[Pair]]:
+        """The pairs to train on and those to validate on."""
+        limit, (share, most) = settings.training.max_length, self._class.held_out
+        kept = [p for p in train if max(map(len, p)) <= limit and fold(p.source).strip()]
+        if len(kept) < len(train):
+            log.warning(
+                "Skipped %d pair(s) with no visible source, or with a side of over %d characters "
+                "(the setting training.max_length).",
+                *(len(train) - len(kept), limit),
+            )
+        if not kept:
+            raise UserError("No pair is left to train on. Split the text into shorter pieces.")
+        if valid is None:
+            valid, kept = split_pairs(kept, [min(most, max(1, int(share * len(kept))))], seed)
+            if not valid:
+                raise UserError("All pairs have one source, so none can be held out. Give --valid.")
+        elif len(valid) > 2 * most:
+            log.warning("Validating on a sample of the %d validation pairs.", len(valid))
+            valid = split_pairs(valid, [2 * most], seed)[0] or valid
+        return kept, valid
 
     def _check_folder(self, folder: Path) -> None:
         if self.resume and self.overwrite:
@@ -132,29 +164,33 @@ class Run:
             "or replace it with --overwrite."
         )
 
-    def _starting_settings(self, parent: Model | None) -> Settings:
+    def _starting_settings(self, parent: Model | None, pairs: int) -> Settings:
         if parent is None:
-            preset = self.preset or model_class(self.task).default_preset
-            return Settings().updated(self._preset(preset)).updated(self.settings)
+            preset = read_preset(
+                self._class.presets, self.preset or self._class.default_preset, pairs
+            )
+            return self._updated(Settings().updated(preset))
         if parent.task != self.task:
             raise UserError(f"{self.parent} is a model for '{parent.task}', not '{self.task}'.")
         is_tuned = parent.provenance.get("parent") is not None
         rate = parent.settings.training.learning_rate / (1 if is_tuned else 4)
         return self._changed(parent.settings.updated({"training.learning_rate": rate}), parent)
 
-    def _preset(self, name: str) -> dict[str, Any]:
-        presets = {
-            path.stem: path for path in sorted(model_class(self.task).presets.glob("*.toml"))
-        }
-        if name not in presets:
-            raise UserError(f"There is no preset '{name}'. Choose from: {', '.join(presets)}.")
-        return read_config(presets[name])
+    def _updated(self, settings: Settings) -> Settings:
+        changed = settings.updated(self.settings)
+        for key in flatten(self.settings):
+            if key.partition(".")[0] not in (sections := self._class.sections):
+                raise UserError(
+                    f"The task '{self.task}' has no use for '{key}'. It reads the sections "
+                    f"{', '.join(sections)}."
+                )
+        return changed
 
     def _changed(self, settings: Settings, model: Model) -> Settings:
         """Apply the user's changes, none of which may alter the shape of an existing model."""
         if self.preset not in (None, preset := model.provenance.get("preset")):
             raise UserError(f"The model was made with the preset '{preset}'. Leave out --preset.")
-        changed = settings.updated(self.settings)
+        changed = self._updated(settings)
         before, after = flatten(settings.model_dump()), flatten(changed.model_dump())
         for key in before:
             if key.partition(".")[0] in _FIXED_SECTIONS and before[key] != after[key]:
@@ -179,9 +215,7 @@ class Run:
         return restore({**description, "settings": settings}, arrays), {**plan, "budget": budget}
 
     def _provenance(self, parent: Model | None, seed: int, pairs: int) -> dict[str, Any]:
-        default = (
-            parent.provenance.get("preset") if parent else model_class(self.task).default_preset
-        )
+        default = parent.provenance.get("preset") if parent else self._class.default_preset
         return {
             "wordshape": version("wordshape"),
             "command": self.command,
@@ -208,30 +242,6 @@ def train(
     """
     run = Run(task=task, train=train, out=out, valid=valid, minutes=minutes, steps=steps, **options)
     return run.execute()
-
-
-def _usable(
-    train: list[Pair], valid: list[Pair] | None, settings: Settings, seed: int
-) -> tuple[list[Pair], list[Pair]]:
-    """The pairs to train on and those to validate on."""
-    limit = settings.training.max_length
-    kept = [p for p in train if max(map(len, p)) <= limit and fold(p.source).strip()]
-    if len(kept) < len(train):
-        log.warning(
-            "Skipped %d pair(s) with no visible source, or with a side of over %d characters "
-            "(the setting training.max_length).",
-            *(len(train) - len(kept), limit),
-        )
-    if not kept:
-        raise UserError("No pair is left to train on. Split the text into sentences.")
-    if valid is None:
-        valid, kept = split_pairs(kept, [min(1000, max(1, len(kept) // 20))], seed)
-        if not valid:
-            raise UserError("All pairs have one source, so none can be held out. Give --valid.")
-    elif len(valid) > _MOST_VALIDATION:
-        log.warning("Validating on a sample of the %d validation pairs, to save time.", len(valid))
-        valid = split_pairs(valid, [_MOST_VALIDATION], seed)[0] or valid
-    return kept, valid
 
 
 def _fingerprint(*parts: Sequence[Pair] | None) -> str:

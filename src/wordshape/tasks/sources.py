@@ -12,14 +12,12 @@ import numpy as np
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
 from wordshape.glyphs.respelling import Respeller, common_words
-from wordshape.glyphs.table import script
+from wordshape.glyphs.table import LOOKALIKE_SCRIPTS, script
 from wordshape.settings import Settings
 from wordshape.text.spelling import mark, spell
 from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import Symbols
 from wordshape.text.words import STAND_IN, Word, cut_word
-
-_LOOKALIKE_SCRIPTS = {"LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU"}
 
 
 class Encoded(NamedTuple):
@@ -132,7 +130,7 @@ class SpelledSource(Source):
 
     def undisguised(self, word: str) -> str:
         """A word that mixes scripts is a disguise. One in a single script is a foreign name."""
-        scripts = {script(character) for character in word} & _LOOKALIKE_SCRIPTS
+        scripts = {script(character) for character in word} & LOOKALIKE_SCRIPTS
         return self._respell(word) if len(scripts) > 1 else word
 
     def _pieces_and_marks(self, text: str, follows_space: bool) -> tuple[list[str], list[int]]:

@@ -2,28 +2,31 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, display_name, read_lines
-from wordshape.text.tables import Table
+from wordshape.text.tables import Row, Table
 from wordshape.text.words import fold, nfc
 
 log = logging.getLogger(__name__)
 
 COLUMNS = ("source", "target")
+_IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])id$")
 
 
 class Pair(NamedTuple):
     source: str
+    """One line of input to a model. Where that has two fields, a tab separates them."""
     target: str
 
 
-Data = FilePath | Sequence[FilePath] | Sequence[tuple[str, str]]
-"""One table, two line-aligned files, or pairs of strings."""
+Data = FilePath | Sequence[FilePath] | Sequence[tuple[Any, ...]]
+"""One table, two line-aligned files, or rows as tuples."""
 Rows = Iterable[tuple[int, Sequence[str]]]
 """Line numbers, each with a source and a target."""
 
@@ -33,7 +36,7 @@ class Layout:
     """How to read a user's files."""
 
     columns: Sequence[str] | None = None
-    """The source and target columns of a table, by name or by number from 1."""
+    """A table's columns in the task's order, by name or by number from 1."""
     encoding: str = "utf-8"
 
 
@@ -46,12 +49,12 @@ def read_pairs(
 
 def keep_pairs(name: str, rows: Rows) -> list[Pair]:
     pairs, dropped = [], []
-    for number, (source, target) in rows:
-        if not (isinstance(source, str) and isinstance(target, str)):
+    for number, row in rows:
+        if len(row) != 2 or not all(isinstance(side, str) for side in row):
             raise UserError(
                 f"Pair {number} is not two strings. Repeat a source for each reference."
             )
-        pair = Pair(source.strip(), target.strip())
+        pair = Pair(row[0].strip(), row[1].strip())
         if all(pair):
             pairs.append(pair)
         elif any(pair):
@@ -77,7 +80,12 @@ def read_aligned(paths: Sequence[FilePath], encoding: str) -> list[list[str]]:
 
 
 def numbered_rows(
-    data: Data, layout: Layout, *, names: Sequence[str] = COLUMNS, lines: list[str] | None = None
+    data: Data,
+    layout: Layout,
+    *,
+    names: Sequence[str] = COLUMNS,
+    optional: str | None = None,
+    lines: list[str] | None = None,
 ) -> tuple[str, Rows]:
     """The data's name in messages, and its rows. `lines` are a table's, if they have been read."""
     items = [data] if isinstance(data, str | os.PathLike) else list(data)
@@ -89,10 +97,40 @@ def numbered_rows(
         return name, enumerate(zip(*read_aligned(paths, layout.encoding), strict=True), 1)
     if len(paths) > 2:
         raise UserError(f"Give one table or two line-aligned files, not {len(paths)} files.")
-    if len(columns := layout.columns or names) != 2:
-        raise UserError("--columns takes the source column and the target column: de,en or 2,3.")
-    table = Table(paths[0], columns, default=names, encoding=layout.encoding, lines=lines)
-    return name, ((row.line, row.values) for row in table)
+    if len(columns := layout.columns or names) not in (2, 2 + bool(optional)):
+        third = f", then perhaps the {optional} column" if optional else ""
+        raise UserError(
+            f"--columns takes the {names[0]} column and the {names[1]} column{third}: "
+            "by name, as in de,en, or by number, as in 2,3."
+        )
+    table = Table(
+        paths[0],
+        columns,
+        default=names,
+        optional=None if layout.columns else optional,
+        encoding=layout.encoding,
+        lines=lines,
+    )
+    return name, _table_rows(table)
+
+
+def _table_rows(table: Table) -> Rows:
+    for row in table:
+        if table.optional and len(row.values) == 2:
+            _refuse_unread_column(table, row)
+        yield row.line, row.values
+
+
+def _refuse_unread_column(table: Table, row: Row) -> None:
+    """A third column under another name may be the optional one, and would change the task."""
+    names = table.header or list(row.whole)
+    others = [name for at, name in enumerate(names) if at not in table.positions and name.strip()]
+    if unread := [name for name in others if not _IDENTIFIER.search(name.strip())]:
+        chosen = ",".join(table.columns)
+        raise UserError(
+            f"{table.name} has the column '{unread[0]}', and none named '{table.optional}'. Give "
+            f"--columns {chosen},{unread[0]} to use it so, or --columns {chosen} to pass it by."
+        )
 
 
 def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
@@ -108,8 +146,8 @@ def split_pairs(
 ) -> list[list[Pair]]:
     """Random parts of about `sizes` pairs each, then the rest.
 
-    No source is in two parts, even in another case or punctuation. With `by_target`, neither
-    is any target.
+    No source's first field is in two parts, even in another case or punctuation. With
+    `by_target`, neither is any target.
     """
     roots: dict[str, str] = {}
 
@@ -119,7 +157,7 @@ def split_pairs(
             key = roots[key]
         return key
 
-    keys = [f"<{_sentence_key(pair.source)}" for pair in pairs]
+    keys = ["<" + _sentence_key(pair.source.partition("\t")[0]) for pair in pairs]
     if by_target:
         for key, pair in zip(keys, pairs, strict=True):
             roots[root(key)] = root(f">{_sentence_key(pair.target)}")

@@ -36,7 +36,8 @@ class Table:
     """The chosen columns of a table, one row at a time. Empty rows are passed over.
 
     `columns` holds names, matched in any case, or numbers from 1. A table without a header
-    is taken to have the columns `default`. A caller that has read the file passes its `lines`.
+    is taken to have the columns `default`. The column `optional` is chosen too where there is
+    one. A caller that has read the file passes its `lines`.
     """
 
     def __init__(
@@ -45,10 +46,12 @@ class Table:
         columns: Sequence[str],
         *,
         default: Sequence[str] = (),
+        optional: str | None = None,
         encoding: str = "utf-8",
         lines: Iterable[str] | None = None,
     ) -> None:
         self.name, self.columns, self.default = display_name(path), list(columns), list(default)
+        self.optional = optional
         self.header: list[str] | None = None
         self.delimiter, self.is_quoted = "\t", False
         self.positions: list[int] = []
@@ -73,7 +76,7 @@ class Table:
                 key = f"new_{key}"
             print(json.dumps({**whole, key: output}, ensure_ascii=False), file=stream)
             return
-        cells = [*whole, f"'{output}" if _FORMULA.match(output) else output]
+        cells = [*whole, inert(output)]
         if self.is_quoted:
             csv.writer(stream, delimiter=self.delimiter, lineterminator="\n").writerow(cells)
         else:
@@ -190,8 +193,11 @@ class Table:
                 break
         number, first = next(row for row in head if _width(row[1]) >= _usual_width(head))
         is_numbered = all(column.isdecimal() for column in self.columns)
-        positions = self._positions(first if is_numbered else self.default)
-        if positions is None or (not is_numbered and _width(first) != len(self.default)):
+        names = self.default
+        if self.optional and _usual_width(head) > len(names) and not _are_usual_names(first):
+            names = [*names, self.optional]
+        positions = self._positions(first if is_numbered else names)
+        if positions is None or (not is_numbered and _width(first) != len(names)):
             raise self._no_such_columns(f"{self.name}, line {number},", first)
         if is_numbered and _are_usual_names(first):
             self.header = first
@@ -212,6 +218,8 @@ class Table:
         known = {_key(name): position for position, name in reversed(list(enumerate(names)))}
         known |= {str(position + 1): position for position in range(len(names))}
         positions = [known.get(_key(column), -1) for column in self.columns]
+        if self.optional in known:
+            positions.append(known[self.optional])
         return None if -1 in positions else positions
 
     def _no_such_columns(self, place: str, found: list[str]) -> UserError:
@@ -221,6 +229,11 @@ class Table:
             "Choose columns by name or number with --columns (in predict, --column). "
             "They are separated by tabs, or in a .csv file by commas or semicolons."
         )
+
+
+def inert(cell: str) -> str:
+    """The cell, marked as text if a spreadsheet would run it as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def is_table(path: FilePath, lines: Sequence[str]) -> bool:

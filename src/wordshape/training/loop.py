@@ -39,7 +39,7 @@ class Trainer:
         self.dtype = training_dtype(settings.precision, self.device)
         self.optimizer = Optimizer(problem.module, settings.weight_decay, self.dtype)
         self.average = Average(problem.module, settings.averaging)
-        self.schedule = Schedule(budget, settings, State())
+        self.schedule = Schedule(budget, settings, problem.examples)
         self.dropouts = [m for m in problem.module.modules() if isinstance(m, Dropout)]
 
     @property
@@ -71,7 +71,7 @@ class Trainer:
                         raise TrainingInterrupted(message, signals[0])
                 show(loss)
                 self._update(batch, loss)
-                if schedule.should_validate(self.problem.examples):
+                if schedule.should_validate():
                     self.validate()
             if state.losses:
                 self.validate()
@@ -83,7 +83,7 @@ class Trainer:
         state, problem, began = self.state, self.problem, time.monotonic()
         record: dict[str, float] = {
             "step": state.step,
-            "epoch": state.examples / problem.examples,
+            "epoch": self.schedule.epochs,
             "examples": state.examples,
             "seconds": state.seconds,
             "learning_rate": self.schedule.rate(),
@@ -121,7 +121,7 @@ class Trainer:
         module = self.problem.module
         module.train()
         for dropout in self.dropouts:
-            dropout.rate = self.schedule.dropout(self.state.examples / self.problem.examples)
+            dropout.rate = self.schedule.dropout()
         module.zero_grad()
         with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
             loss = self.problem.loss(batch.content)

@@ -19,7 +19,8 @@ class Optimizer:
 
     def __init__(self, module: nn.Module, weight_decay: float, dtype: torch.dtype) -> None:
         self.weight_decay, self.dtype = weight_decay, dtype
-        hidden = {layer.weight for layer in module.modules() if isinstance(layer, nn.Linear)}
+        layers = [layer for layer in module.modules() if isinstance(layer, nn.Linear | nn.RNNBase)]
+        hidden = {weight for layer in layers for weight in layer.parameters() if weight.ndim == 2}
         self.groups: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
         self.others: list[Tensor] = []
         for weight in module.parameters():

@@ -1,5 +1,6 @@
 """Plan a run: how far along it is, its learning rate, and when it validates and stops."""
 
+import math
 from dataclasses import dataclass, field
 
 from wordshape.settings import Budget, TrainingSettings
@@ -27,19 +28,31 @@ class State:
 class Schedule:
     """Warm up, hold the rate, then lower it to zero so as to end inside the budget."""
 
-    def __init__(self, budget: Budget, settings: TrainingSettings, state: State) -> None:
-        self.budget, self.settings, self.state = budget, settings, state
+    def __init__(self, budget: Budget, settings: TrainingSettings, epoch: int) -> None:
+        """`epoch` is the number of training examples."""
+        self.budget, self.settings, self.epoch, self.state = budget, settings, epoch, State()
+
+    @property
+    def epochs(self) -> float:
+        return self.state.examples / self.epoch
 
     def progress(self) -> float | None:
         """The share of the run that is done, once its end is known."""
         state = self.state
+        if self.budget.steps:
+            return state.step / self.budget.steps
+        shares = [self._share_of_epochs()] if self.settings.max_epochs else []
         if self.budget.minutes:
             seconds = 60 * self.budget.minutes
             # The last validation, the saving and the interpreter's exit belong to the budget.
             reserve = 4 + 1.5 * (state.validation_seconds or min(20, seconds / 10))
-            return state.seconds / max(seconds - reserve, seconds / 2)
-        last = self.budget.steps or (state.cooldown[1] if state.cooldown else None)
-        return state.step / last if last else None
+            shares.append(state.seconds / max(seconds - reserve, seconds / 2))
+        elif state.cooldown:
+            shares.append(state.step / state.cooldown[1])
+        return max(shares, default=None)
+
+    def _share_of_epochs(self) -> float:
+        return self.epochs / (self.settings.max_epochs or math.inf)
 
     def is_over(self) -> bool:
         return self.state.step > 0 and (self.progress() or 0) >= 1
@@ -48,29 +61,29 @@ class Schedule:
         state, settings = self.state, self.settings
         progress = self.progress() or 0
         warming = max((state.step + 1) / settings.warmup_steps, 10 * progress)
+        cooling = (1 - progress) / settings.cooldown
         if state.cooldown and not self.budget:
             first, last = state.cooldown
-            cooling = (last - state.step) / (last - first)
-        else:
-            cooling = (1 - progress) / settings.cooldown
+            planned = (1 - first / state.step * self._share_of_epochs()) / settings.cooldown
+            cooling = min(1, planned) * (last - state.step) / (last - first)
         return settings.learning_rate * min(1, warming, max(cooling, 0.01))
 
-    def dropout(self, epochs: float) -> float:
+    def dropout(self) -> float:
         """Data seen once cannot be overfitted, so dropout grows with repetition."""
         ramp = self.settings.dropout_epochs
-        return self.settings.dropout * (min(1, epochs / ramp) if ramp else 1)
+        return self.settings.dropout * (min(1, self.epochs / ramp) if ramp else 1)
 
-    def should_validate(self, examples_per_epoch: int) -> bool:
-        state = self.state
-        last = state.history[-1] if state.history else {"step": 0, "seconds": 0, "examples": 0}
-        steps = state.step - last["step"]
-        if self.budget.minutes:
-            pause = max(60 * self.budget.minutes / _VALIDATIONS, 15 * state.validation_seconds)
-            return state.seconds - last["seconds"] >= pause
+    def should_validate(self) -> bool:
+        state, most = self.state, self.settings.max_epochs
+        last = state.history[-1] if state.history else {"step": 0, "seconds": 0, "epoch": 0}
+        steps, epochs = state.step - last["step"], self.epochs - last["epoch"]
         if self.budget.steps:
             return steps >= max(50, self.budget.steps // _VALIDATIONS)
-        is_new_epoch = state.examples - last["examples"] >= examples_per_epoch
-        return steps >= 2000 or (steps >= 100 and is_new_epoch)
+        is_due = most is not None and epochs >= most / _VALIDATIONS and steps >= 50
+        if self.budget.minutes:
+            pause = max(60 * self.budget.minutes / _VALIDATIONS, 15 * state.validation_seconds)
+            return is_due or state.seconds - last["seconds"] >= pause
+        return is_due if most else steps >= 2000 or (steps >= 100 and epochs >= 1)
 
     def note_scores(self, metric: str) -> None:
         """Without a budget, begin the cooldown once validation has stopped improving."""

@@ -9,13 +9,15 @@ from typing import NamedTuple
 from wordshape.arrays import Arrays
 from wordshape.search import Stepper, beam_search
 from wordshape.settings import DecodingSettings
-from wordshape.tasks.model import Alternative, Prediction
+from wordshape.tasks.batching import by_size
+from wordshape.tasks.model import Alternative, Prediction, unseen_warning
 from wordshape.tasks.sources import Encoded
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.owing import Owing
 from wordshape.text.words import Word, join_words
 
-_BATCH_ROWS, _BATCH_POSITIONS = 400, 12_000  # Both count every hypothesis.
+_BATCH_POSITIONS = 12_000  # Counting every hypothesis.
+_LEAST_POSITIONS = 30  # What a short piece counts as, since its output takes room too.
 
 
 class Candidate(NamedTuple):
@@ -32,6 +34,10 @@ class Piece:
     is_cut: bool = False
 
 
+def _positions(piece: Piece) -> int:
+    return len(piece.source.units)
+
+
 @dataclass(frozen=True)
 class LineTranslator:
     codec: Codec
@@ -42,7 +48,7 @@ class LineTranslator:
     def translate(self, texts: Sequence[str]) -> list[Prediction]:
         lines = [list(self._pieces(text)) for text in texts]
         waiting = [piece for line in lines for piece in line if not piece.candidates]
-        for batch in self._batches(waiting):
+        for batch in by_size(waiting, _positions, _BATCH_POSITIONS // self._beam, _LEAST_POSITIONS):
             self._search(batch)
         return [self._rejoin(text, line) for text, line in zip(texts, lines, strict=True)]
 
@@ -63,15 +69,6 @@ class LineTranslator:
                 if not any(character.isalnum() for word in words for character in word.visible):
                     piece.candidates = [Candidate(join_words(words).strip())]
                 yield piece
-
-    def _batches(self, pieces: list[Piece]) -> Iterator[list[Piece]]:
-        pieces = sorted(pieces, key=lambda piece: -len(piece.source.units))
-        start = 0
-        while start < len(pieces):
-            rows = min(_BATCH_ROWS, _BATCH_POSITIONS // len(pieces[start].source.units))
-            size = max(1, rows // self._beam)
-            yield pieces[start : start + size]
-            start += size
 
     def _search(self, pieces: list[Piece]) -> None:
         codec, sources = self.codec, [piece.source for piece in pieces]
@@ -131,9 +128,7 @@ class LineTranslator:
             if not word.is_protected or unicodedata.category(character) == "So"
         )
         if unseen := [c for c in characters if not self.codec.source.knows(c)]:
-            named = ", ".join(f"{c} (U+{ord(c):04X})" for c in unseen[:10])
-            more = f" and {len(unseen) - 10} more" if len(unseen) > 10 else ""
-            yield f"characters not seen in training: {named}{more}"
+            yield unseen_warning(unseen)
         written = set(re.findall(r"\d+", output))
         if lost := [w.text for w in words if w.text.isdecimal() and w.text not in written]:
             yield f"numbers that are not in the output: {', '.join(dict.fromkeys(lost[:10]))}"

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from wordshape.arrays import Arrays
 from wordshape.models.seq2seq import to_tensors
 from wordshape.nn.losses import CleanWordLoss
+from wordshape.tasks.problem import ModelProblem
 from wordshape.tasks.translate.examples import Examples
 from wordshape.text.pairs import Pair
 from wordshape.training.batches import bucketed
@@ -20,9 +21,10 @@ if TYPE_CHECKING:
 _CHARACTERS_PER_TOKEN, _BATCHES_PER_EPOCH, _SMALLEST_BATCH = 4, 30, 400
 
 
-class TranslationProblem:
+class TranslationProblem(ModelProblem):
     # chrF moves before BLEU leaves zero, and needs no word boundaries.
     metric = "chrf"
+    model: "Translator"
 
     def __init__(
         self,
@@ -32,7 +34,7 @@ class TranslationProblem:
         folder: Path,
         seed: int,
     ) -> None:
-        self.model, self.valid, self.folder, self.seed = model, valid, folder, seed
+        super().__init__(model, valid, folder, seed)
         self.data = Examples(train, model.codec)
         self.examples = len(self.data.epoch)
         self.clean_word_loss = CleanWordLoss(
@@ -64,10 +66,3 @@ class TranslationProblem:
             )
             loss = loss + settings.clean_word_loss * naming
         return loss
-
-    def validate(self) -> dict[str, float]:
-        return self.model.evaluate(self.valid, beam=1).values
-
-    def save(self, record: dict[str, float]) -> None:
-        self.model.provenance["validation"] = record
-        self.model.save(self.folder)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import torch
-
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
 from wordshape.models.seq2seq import Seq2Seq
 from wordshape.nn.readers import READERS
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.model import Model, Prediction
+from wordshape.tasks.presets import require
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.lines import LineTranslator
+from wordshape.tasks.weights import inherit, load_weights, weights_of
 from wordshape.text.pairs import Pair
 from wordshape.training.hardware import best_device
 
@@ -26,6 +26,7 @@ class Translator(Model):
     presets = Path(__file__).parent / "presets"
     default_preset = "robust"
     metrics = ("bleu", "chrf")
+    sections = ("text", "glyphs", "noise", "copying", "model", "training", "decoding")
 
     def __init__(self, codec: Codec) -> None:
         self.codec, self.settings, self.provenance = codec, codec.settings, {}
@@ -37,17 +38,13 @@ class Translator(Model):
         _check_parts(settings)
         model = cls(Codec.learn(pairs, settings, parent.codec if parent else None))
         if parent:
-            weights = model.network.state_dict()
-            for name, old in parent.network.state_dict().items():
-                # Only symbol tables have grown, and only by rows at their end.
-                (weights[name][: len(old)] if old.ndim else weights[name]).copy_(old)
+            inherit(model.network, parent.network)
         return model
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         model = cls(Codec.restore(symbols, section("source", arrays), settings))
-        weights = section("network", arrays)
-        model.network.load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+        load_weights(model.network, arrays)
         return model
 
     def problem(
@@ -59,8 +56,7 @@ class Translator(Model):
 
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         symbols, arrays = self.codec.describe()
-        weights = {name: w.cpu().numpy() for name, w in self.network.state_dict().items()}
-        return symbols, prefixed("source", arrays) | prefixed("network", weights)
+        return symbols, prefixed("source", arrays) | weights_of(self.network)
 
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
@@ -69,6 +65,7 @@ class Translator(Model):
 
 
 def _check_parts(settings: Settings) -> None:
+    require(settings, architecture=["seq2seq"], encoder=["transformer"], members=[1])
     reader, units = settings.model.reader, settings.text.units
     if reader not in READERS:
         raise UserError(f"There is no reader '{reader}'. Choose from: {', '.join(READERS)}.")

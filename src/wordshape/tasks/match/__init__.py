@@ -1,0 +1,1 @@
+"""Two texts to the probability that they are related."""

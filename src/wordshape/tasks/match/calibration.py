@@ -1,0 +1,41 @@
+"""Turn scores into probabilities, and choose the threshold at which a pair counts as a match."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordshape.edit.lattice import Floats
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic regression over one or more scores of a pair."""
+
+    weights: list[float]
+    bias: float = 0.0
+    threshold: float = 0.5
+
+    @classmethod
+    def fit(cls, scores: Floats, is_match: NDArray[np.bool_]) -> "Calibration":
+        from sklearn.linear_model import LogisticRegression
+
+        mean, spread = scores.mean(axis=0), scores.std(axis=0) + 1e-9
+        fitted = LogisticRegression().fit((scores - mean) / spread, is_match)
+        weights = fitted.coef_[0] / spread
+        plain = cls(weights.tolist(), float(fitted.intercept_[0] - weights @ mean))
+        return cls(plain.weights, plain.bias, best_threshold(plain.probabilities(scores), is_match))
+
+    def logits(self, scores: Floats) -> Floats:
+        logits: Floats = scores @ np.array(self.weights) + self.bias
+        return logits
+
+    def probabilities(self, scores: Floats) -> Floats:
+        return np.exp(-np.logaddexp(0, -self.logits(scores)))
+
+
+def best_threshold(probabilities: Floats, is_match: NDArray[np.bool_]) -> float:
+    """The one with the highest F1, halfway between two neighbouring probabilities."""
+    values, groups, sizes = np.unique(-probabilities, return_inverse=True, return_counts=True)
+    f1 = 2 * np.bincount(groups, is_match).cumsum() / (sizes.cumsum() + is_match.sum())
+    return float(-np.append(values, 0)[f1.argmax() :][:2].mean())

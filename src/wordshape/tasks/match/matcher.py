@@ -1,0 +1,226 @@
+"""A trained matcher."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch import nn
+
+from wordshape.arrays import Arrays, prefixed, section
+from wordshape.edit import levenshtein
+from wordshape.edit.lattice import Floats
+from wordshape.edit.learned import LearnedEdit
+from wordshape.edit.script import Script
+from wordshape.errors import UserError
+from wordshape.metrics import Scores, Scoring, score
+from wordshape.models.matchers import EditMatcher, JointClassifier, PairNetwork, Stance
+from wordshape.models.seq2seq import to_tensors
+from wordshape.settings import DecodingSettings, Settings
+from wordshape.tasks.alphabet import Word
+from wordshape.tasks.batching import by_size
+from wordshape.tasks.match import similarities
+from wordshape.tasks.match.calibration import Calibration
+from wordshape.tasks.match.codec import Codec, ordered
+from wordshape.tasks.match.linking import Link, link
+from wordshape.tasks.match.negatives import with_negatives
+from wordshape.tasks.model import MAX_ALIGNED, Explanation, Input, Model, Prediction, unseen_warning
+from wordshape.tasks.presets import require
+from wordshape.tasks.weights import inherit, load_weights, weights_of
+from wordshape.text.pairs import Data, Layout, Pair
+from wordshape.text.records import MATCH, NON_MATCH, joined, read_matches
+from wordshape.training.hardware import best_device
+
+if TYPE_CHECKING:
+    from wordshape.training.problem import Problem
+
+NETWORKS: dict[str, type[PairNetwork]] = {
+    "edit": EditMatcher,
+    "stance": Stance,
+    "cls": JointClassifier,
+}
+_BATCH_CELLS = 60_000
+
+
+class Matcher(Model):
+    """Scores of a pair, and the calibration that turns them into a probability."""
+
+    task = "match"
+    presets = Path(__file__).parent / "presets"
+    default_preset = "blend"
+    metrics = ("f1", "accuracy")
+    sections = ("words", "glyphs", "edit", "matching", "model", "training")
+    held_out = 0.15, 20_000
+    fields = 2
+
+    def __init__(self, codec: Codec, aligner: LearnedEdit) -> None:
+        self.codec, self.aligner, self.settings = codec, aligner, codec.settings
+        self.provenance, self.architecture = {}, self.settings.model.architecture
+        self.calibration = Calibration([])
+        build, count = NETWORKS.get(self.architecture), self.settings.model.members
+        size = codec.alphabet.size
+        self.members = [build(self.settings, size) for _ in range(count)] if build else []
+        self.device = best_device()
+        self.networks = nn.ModuleList(self.members).to(self.device).eval()
+
+    @property
+    def threshold(self) -> float:
+        """The least probability of a match: that with the best F1 on the validation pairs."""
+        return self.calibration.threshold
+
+    def link(
+        self, left: Iterable[str], right: Sequence[str], *, top: int = 1, candidates: int = 20
+    ) -> Iterator[list[Link]]:
+        """For each left text, its best right ones. Only so many `candidates` each are scored."""
+        return link(self, left, right, top, max(top, candidates))
+
+    def probabilities(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        return self.calibration.probabilities(self._scores(pairs))
+
+    def checked(self, text: str) -> Word:
+        """The symbols that the model reads."""
+        if len(text) > 8 * MAX_ALIGNED or len(word := self.codec.read(text)) > MAX_ALIGNED:
+            raise UserError(
+                f"A matcher takes texts of up to {MAX_ALIGNED} symbols, and one is longer: "
+                f"{text[:40]!r}…. Shorten it, or leave it out."
+            )
+        return word
+
+    def explain(self, source: Input, target: str | None = None) -> Explanation:
+        texts = _two(joined(source) if target is None else joined([joined(source), target]))
+        given = self.checked(texts[0]), self.checked(texts[1])
+        left, right = ordered(*given)
+        network, aligner = next(iter(self.members), None), "model"
+        if isinstance(network, EditMatcher):
+            with torch.no_grad():
+                arcs = network.arcs(to_tensors(self.codec.batch([(left, right)]), self.device))
+            script = Script.best(arcs[0].cpu(), [*left, ""], [*right, ""])
+        elif self.architecture == "levenshtein":
+            script = levenshtein.script([*left], [*right])
+        else:
+            script = Script.best(self.aligner.arcs(left, right), [*left], [*right])
+            aligner = "learned-edit" if network else "model"
+        script = script if left == given[0] else script.reversed()
+        return Explanation(*texts, script, aligner, float(self.probabilities([texts])[0]))
+
+    def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
+        pairs = with_negatives(pairs, self.settings.matching.negatives)
+        return self._judge(self._scores([_two(pair.source) for pair in pairs]), pairs, scoring)
+
+    def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        """Calibrate on these pairs, and then score them."""
+        limit = self.settings.training.max_length
+        pairs = [pair for pair in pairs if len(pair.source) <= limit]
+        pairs = with_negatives(pairs, self.settings.matching.negatives)
+        scores = self._scores([_two(pair.source) for pair in pairs])
+        self.calibration = Calibration.fit(scores, np.array([p.target == MATCH for p in pairs]))
+        return self._judge(scores, pairs, Scoring()).values
+
+    def _judge(self, scores: Floats, pairs: Sequence[Pair], scoring: Scoring) -> Scores:
+        are_matches = self.calibration.probabilities(scores) >= self.threshold
+        labels = [MATCH if is_match else NON_MATCH for is_match in are_matches]
+        metrics, positive = scoring.metrics or self.metrics, scoring.positive or MATCH
+        scoring = replace(scoring, metrics=metrics, positive=positive)
+        return score(labels, [pair.target for pair in pairs], scoring)
+
+    def _scores(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """What the calibration weighs: (pairs, scores)."""
+        read = {text: self.checked(text) for text in dict.fromkeys(t for p in pairs for t in p)}
+        words = [ordered(read[left], read[right]) for left, right in pairs]
+        columns, blends = [], self.settings.matching.similarities
+        if self.members:
+            columns.append(self._logits(words))
+        if self.architecture == "levenshtein":
+            columns.append(np.array([Levenshtein.normalized_similarity(*pair) for pair in words]))
+        if self.architecture == "learned-edit" or blends:
+            odds = self.aligner.log_odds(words, torch.get_num_threads())
+            columns.append(odds / np.array([1 + len(left) + len(right) for left, right in words]))
+        if blends:
+            columns += list(
+                similarities.similarities(pairs, are_symbols=self.codec.reads_symbols).T
+            )
+        return np.stack(columns, axis=1)
+
+    @torch.no_grad()
+    def _logits(self, words: Sequence[tuple[Word, Word]]) -> Floats:
+        logits = np.empty(len(words))
+        cells = [(2 + len(longer)) ** 2 for longer, _ in words]
+        for rows in by_size(range(len(words)), cells.__getitem__, _BATCH_CELLS):
+            batch = to_tensors(self.codec.batch([words[row] for row in rows]), self.device)
+            logits[rows] = (
+                torch.stack([member(batch) for member in self.members]).mean(0).cpu().numpy()
+            )
+        return logits
+
+    @classmethod
+    def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
+        return read_matches(data, layout)
+
+    @classmethod
+    def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
+        require(settings, architecture=[*NETWORKS, "learned-edit", "levenshtein"])
+        if parent and not parent.members:
+            raise UserError("Only a neural matcher can be fine-tuned. Train anew on all the data.")
+        texts = [text for pair in pairs for text in _two(pair.source)]
+        codec = Codec.learn(texts, settings, parent.codec if parent else None)
+        read = {text: codec.read(text) for text in set(texts)}
+        sides = zip(texts[::2], texts[1::2], pairs, strict=True)
+        matches = [ordered(read[a], read[b]) for a, b, pair in sides if pair.target == MATCH]
+        if not matches:
+            raise UserError("None of the training pairs is a match. Some of them have to be.")
+        model = cls(codec, LearnedEdit.fit(matches, threads=torch.get_num_threads()))
+        if parent:
+            inherit(model.networks, parent.networks)
+        return model
+
+    @classmethod
+    def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
+        codec = Codec.restore(symbols, section("source", arrays), settings)
+        model = cls(codec, LearnedEdit.restore(symbols["aligner"], section("aligner", arrays)))
+        model.calibration = Calibration(**symbols["calibration"])
+        load_weights(model.networks, arrays)
+        return model
+
+    def problem(
+        self, train: Sequence[Pair], valid: Sequence[Pair], folder: Path, seed: int
+    ) -> "Problem | None":
+        from wordshape.tasks.match.problem import MatchingProblem
+
+        return MatchingProblem(self, train, valid, folder, seed) if self.members else None
+
+    def _describe(self) -> tuple[dict[str, Any], Arrays]:
+        (symbols, source), (edits, table) = self.codec.describe(), self.aligner.describe()
+        arrays = prefixed("source", source) | prefixed("aligner", table) | weights_of(self.networks)
+        return symbols | {"aligner": edits, "calibration": asdict(self.calibration)}, arrays
+
+    def _predict(
+        self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
+    ) -> list[Prediction]:
+        if nbest:
+            raise UserError("A matcher gives one probability, so --nbest is of no use.")
+        pairs = [_two(text) if text.strip() else ("", "") for text in texts]
+        predictions = []
+        for text, pair, found in zip(texts, pairs, self.probabilities(pairs).tolist(), strict=True):
+            words, known = [self.codec.read(side) for side in pair], self.codec.alphabet.symbols
+            unseen = list(dict.fromkeys(s for word in words for s in word if s not in known))
+            warnings = [unseen_warning(unseen)] if unseen else []
+            if not all(words):
+                found, warnings = 0.0, ["a blank text matches nothing"]
+            is_match = all(words) and found >= self.threshold
+            predictions.append(
+                Prediction(text, found, found, (), tuple(warnings), is_match=is_match)
+            )
+        return predictions
+
+
+def _two(line: str) -> tuple[str, str]:
+    left, tab, right = line.partition("\t")
+    if not tab or "\t" in right.rstrip():
+        raise UserError(
+            f"A matcher takes two texts with one tab between them, not {line!r:.60}. "
+            "For a table, name the two columns: --column left,right."
+        )
+    return left, right

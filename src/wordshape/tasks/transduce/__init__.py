@@ -1,0 +1,1 @@
+"""Word to word, or word to symbols: pronunciation, transliteration, spelling and inflection."""

@@ -1,0 +1,67 @@
+"""A transducer's training, as the loop sees it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple
+
+from wordshape.arrays import Arrays
+from wordshape.tasks.problem import WordProblem
+from wordshape.tasks.transduce.codec import Reading
+from wordshape.text.pairs import Pair
+from wordshape.text.words import STAND_IN
+
+if TYPE_CHECKING:
+    from wordshape.tasks.transduce.transducer import Transducer
+
+_COPY_LESSONS = 0.06  # The share of examples in which a shared symbol is replaced by the stand-in.
+
+
+class Example(NamedTuple):
+    source: Reading
+    target: list[str]
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return len(self.source.symbols) + 1, len(self.target) + 1
+
+
+class TransductionProblem(WordProblem):
+    # The mean of word and symbol accuracy. The first alone is too noisy to choose weights by.
+    metric = "correct"
+
+    def __init__(
+        self,
+        model: "Transducer",
+        train: Sequence[Pair],
+        valid: Sequence[Pair],
+        folder: Path,
+        seed: int,
+    ) -> None:
+        super().__init__(model, valid, folder, seed)
+        self.module, self.examples, self.codec = model.networks, len(train), model.codec
+        self.data = [
+            Example(self.codec.read(*self.codec.fields(source)), self.codec.form.target(target))
+            for source, target in train
+        ]
+
+    def prepare(self, indices: list[int], seed: str) -> list[Example]:
+        rng, share = Random(seed), _COPY_LESSONS * self.codec.form.copies
+        examples = (self.data[index] for index in indices)
+        return [_with_stand_in(e, rng) if rng.random() < share else e for e in examples]
+
+    def collate(self, examples: Sequence[Example]) -> Arrays:
+        return self.codec.batch([e.source for e in examples], [e.target for e in examples])
+
+    def validate(self) -> dict[str, float]:
+        scores = super().validate()
+        return scores | {"correct": 100 - (scores["wer"] + scores["cer"]) / 2}
+
+
+def _with_stand_in(example: Example, rng: Random) -> Example:
+    """Teach the network to pass on a symbol that it cannot read."""
+    source, target = example.source.symbols, example.target
+    shared = [s for s in source if s != " " and source.count(s) == target.count(s)]
+    hidden = rng.sample(shared, min(len(shared), rng.choice((1, 1, 2))))
+    source, target = ([STAND_IN if s in hidden else s for s in word] for word in (source, target))
+    return Example(example.source._replace(symbols=source), target)

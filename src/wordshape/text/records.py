@@ -1,0 +1,77 @@
+"""Rows that may have a third column: words with features, and pairs with labels."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wordshape.errors import UserError
+from wordshape.text.pairs import Data, Layout, Pair, keep_pairs, numbered_rows
+from wordshape.text.words import tidy
+
+log = logging.getLogger(__name__)
+
+MATCH, NON_MATCH = "1", "0"
+# Spreadsheets write their truth values in the user's language.
+_YES = "1 1.0 +1 true t yes y match same positive wahr vrai verdadero verdadeiro vero waar"
+_NO = "0 0.0 -1 false f no n non-match different negative falsch faux falso onwaar"
+_LABELS = dict.fromkeys(_YES.split(), MATCH) | dict.fromkeys(_NO.split(), NON_MATCH)
+
+
+def joined(fields: str | Sequence[str]) -> str:
+    """One line of input. A tab separates its fields, so none may stand inside one."""
+    if isinstance(fields, str):
+        return fields
+    if not isinstance(fields, Sequence) or not all(isinstance(field, str) for field in fields):
+        raise UserError(f"An input is a string or a tuple of strings, not {fields!r:.60}.")
+    return "\t".join(field.replace("\t", " ") for field in fields)
+
+
+def read_words(data: Data, layout: Layout | None = None) -> list[Pair]:
+    """Rows of `source`, `target` and perhaps `features`, which then follow the source."""
+    layout = layout or Layout()
+    name, found = numbered_rows(data, layout, optional="features")
+    rows = [(number, _three(name, number, row)) for number, row in found]
+    if rows and not layout.columns and all(str(row[2]).strip().isdecimal() for _, row in rows):
+        raise UserError(
+            f"{name} has numbers in its third column. Give --columns 1,2 if they are counts, "
+            "or --columns 1,2,3 if they are features."
+        )
+    if rows and not layout.columns and all(row[0].isdecimal() and row[2] for _, row in rows):
+        raise UserError(
+            f"{name} has numbers in its first column. Give --columns 2,3 if they are ids, "
+            "or --columns 1,2,3 if they are the sources."
+        )
+    width = 1 + any(features is not None for _, (_, _, features) in rows)
+    return keep_pairs(
+        name,
+        (
+            (number, (source and joined([source, tidy(str(features or ""))][:width]), target))
+            for number, (source, target, features) in rows
+        ),
+    )
+
+
+def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
+    """Rows of `left`, `right` and perhaps `label`. Without labels, every pair is a match."""
+    name, rows = numbered_rows(data, layout or Layout(), names=("left", "right"), optional="label")
+
+    def labelled() -> Iterator[tuple[int, tuple[str, str]]]:
+        for number, row in rows:
+            left, right, label = _three(name, number, row)
+            if not (left and right):
+                yield number, (left or right, "")
+            elif (key := MATCH if label is None else str(label).strip().lower()) in _LABELS:
+                yield number, (joined([left, right]), _LABELS[key])
+            else:
+                raise UserError(
+                    f"{name}, line {number}, has the label {label!r:.40}. Use 1 and 0, true and "
+                    "false, or yes and no. If that line is a header, give its names to --columns."
+                )
+
+    return keep_pairs(name, labelled())
+
+
+def _three(name: str, number: int, row: Sequence[Any]) -> tuple[str, str, Any]:
+    if len(row) not in (2, 3) or not (isinstance(row[0], str) and isinstance(row[1], str)):
+        raise UserError(f"{name}: row {number} is not two strings, with at most one value more.")
+    return row[0].strip(), row[1].strip(), row[2] if len(row) == 3 else None
