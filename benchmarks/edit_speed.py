@@ -42,7 +42,9 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     scale = gigaflops() / 70
-    print(f"{70 * scale:.0f} GFLOP/s: {47 * scale:.0f} pairs/s and {7.4 * scale:.1f} words/s to beat")
+    print(
+        f"{70 * scale:.0f} GFLOP/s: {47 * scale:.0f} pairs/s and {7.4 * scale:.1f} words/s to beat"
+    )
     for normalized in (True, False):
         with tempfile.TemporaryDirectory() as folder:
             settings = PUBLISHED | {"model.normalized": normalized}

@@ -15,7 +15,7 @@ description, arrays = read_model(folder)
 halved = {
     name: a.astype(np.float16)
     for name, a in arrays.items()
-    if a.ndim == 2 and name.startswith("network.")
+    if a.ndim >= 2 and name.startswith("network.")
 }
 (SHIPPED / folder.name).mkdir(parents=True, exist_ok=True)
 write_model(SHIPPED / folder.name, description, arrays | halved)

@@ -25,6 +25,7 @@ LAYERS = [
     "training",
     "tasks",
     "reports",
+    "studies",
     "cli",
 ]
 WITHOUT_TORCH = """cli cli.printing reports.stress tasks.run tasks.translate.lines datasets search

@@ -68,7 +68,7 @@ def test_calibration_recovers_true_chances():
     rng = np.random.default_rng(0)
     scores = rng.normal(50, 10, (5000, 1))
     chances = 1 / (1 + np.exp(-(scores[:, 0] - 55) / 4))
-    fitted = Calibration.fit(scores, rng.random(5000) < chances)
+    fitted = Calibration.fit(scores, rng.random(5000) < chances, scores[:0])
     assert np.abs(fitted.probabilities(scores) - chances).max() < 0.03
 
 

@@ -240,7 +240,7 @@ def test_the_commands_predict_evaluate_and_explain(cli, folder, write, tmp_path)
     assert cli("predict", moved, write("in", "bak\n\nmol\n"), "--lexicon", lexicon).out == (
         "B AA K\n\nZ Z\n"
     )
-    assert 0.5 < json.loads(cli("predict", moved, write("in", "bak"), "--json").out)["probability"]
+    assert json.loads(cli("predict", moved, write("in", "bak"), "--json").out)["probability"] > 0.5
     test = write("test.tsv", "bak\tB AA K\nmol\tM OW M\n")
     scores = json.loads(cli("evaluate", moved, "--test", test, "--json").out)
     assert (scores["wer"], round(scores["cer"])) == (50, 17)

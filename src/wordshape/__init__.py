@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wordshape.metrics import Scoring, score
     from wordshape.reports.command import Command
     from wordshape.reports.stress import stress
+    from wordshape.studies.study import study
     from wordshape.tasks import load
     from wordshape.tasks.model import Explanation, Model, Prediction
     from wordshape.tasks.run import train
@@ -36,6 +37,7 @@ __all__ = [
     "noise",
     "score",
     "stress",
+    "study",
     "train",
 ]
 
@@ -51,6 +53,7 @@ _HOMES = {
     "load": "tasks",
     "score": "metrics",
     "stress": "reports.stress",
+    "study": "studies.study",
     "train": "tasks.run",
 }
 

@@ -62,6 +62,10 @@ class GlyphSettings(Section):
     """Keep the fewest principal components that explain this share of the variance."""
     dimension: Count | None = None
     """Keep this many components instead."""
+    whitening: Share = 0.5
+    """How far the components are evened out: 0 is plain PCA, and 1 erases likeness of shape."""
+    lower_first: bool = False
+    """Lower-case the first letter of each word, for the embeddings that read case."""
     pull: Share = 0.75
     """How far an unfamiliar character moves towards the familiar one that it resembles."""
     respell: bool = True
@@ -75,6 +79,8 @@ class NoiseSettings(Section):
     """Deleted, inserted, replaced and swapped letters."""
     typo_peak: Weight = 1.2
     """A sentence's rate of typos per word is drawn from 0 to this. From 1 on, each word has one."""
+    fixed: str = ""
+    """Noise for every sentence, as `wordshape noise` names it: `delete:0.1`."""
     join: Share = 0.1
     """Up to half of the spaces removed."""
     split: Share = 0.08
@@ -119,13 +125,23 @@ class MatchSettings(Section):
     negatives: Annotated[int, Field(ge=1, le=20)] = 2
     """Unrelated pairs to draw for each given pair, where all given pairs match."""
     typos: Share = 0.0
-    """Chance that a training pair is replaced by one of its texts and a copy with a typo."""
+    """Calibrate also on this share of the validation texts, each matched with a mistyped copy."""
+
+
+class LabelSettings(Section):
+    ngrams: bool = False
+    """Add a linear model of character and word n-grams to the network, if there is one."""
+    characters: Count = 1024
+    """How much of a text the network reads. The n-grams read all of it."""
+    abstain: Share = 0.0
+    """Give no label where the best has a lower probability than this."""
 
 
 class ModelSettings(Section):
-    architecture: Literal["seq2seq", "edit", "learned-edit", "levenshtein", "stance", "cls"] = (
-        "seq2seq"
-    )
+    architecture: Literal[
+        "seq2seq", "edit", "learned-edit", "levenshtein", "stance", "cls",
+        "cnn", "cnn-lstm", "image", "none",
+    ] = "seq2seq"  # fmt: skip
     """The kind of model. The presets of each task show which it has."""
     encoder: Literal["transformer", "rnn", "deep-cnn", "cnn", "unigram"] = "transformer"
     """What puts a word's symbols in context. Translators take only `transformer`."""
@@ -135,14 +151,14 @@ class ModelSettings(Section):
     """For `edit`: size of the vector of each cell of the lattice."""
     members: Annotated[int, Field(ge=1, le=16)] = 1
     """Transducers and matchers: networks that are trained side by side and averaged."""
-    embedding: Literal["glyph", "learned"] = "glyph"
-    """How a source symbol becomes a vector."""
+    embedding: Literal["glyph", "learned", "visual", "one-hot", "random", "shuffled"] = "glyph"
+    """How a source symbol becomes a vector. The last four are a frozen table and its controls."""
     reader: str = "word-cnn"
-    """What turns symbols into encoder positions: `word-cnn` or `none`."""
+    """What turns symbols into encoder positions: `word-cnn`, `highway-cnn` or `none`."""
     character_width: Count = 48
     """Size of a character's vector."""
     filters: Count = 384
-    """Convolution filters in the word reader."""
+    """Convolution filters in a word reader or a classifier."""
     filter_width: Count = 4
     """Characters that one filter sees."""
     width: Count = 256
@@ -155,6 +171,10 @@ class ModelSettings(Section):
     """Transformer or recurrent layers that read."""
     decoder_layers: Count = 2
     """Transformer or recurrent layers that write."""
+
+    @property
+    def has_glyph_table(self) -> bool:
+        return self.embedding not in ("learned", "one-hot")
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -213,6 +233,7 @@ class Settings(Section):
     copying: CopySettings = CopySettings()
     edit: EditSettings = EditSettings()
     matching: MatchSettings = MatchSettings()
+    labels: LabelSettings = LabelSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
     decoding: DecodingSettings = DecodingSettings()
@@ -247,8 +268,12 @@ def flatten(sections: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_config(path: Path) -> dict[str, Any]:
     """The settings in a TOML file, by dotted key."""
+    return flatten(read_toml(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     except ValueError as error:

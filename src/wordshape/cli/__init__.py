@@ -14,9 +14,11 @@ from cyclopts import App, CycloptsError, Parameter
 from wordshape.cli.commands import data, predict, train
 from wordshape.cli.evaluate import evaluate
 from wordshape.cli.explain import explain
+from wordshape.cli.glyphs import glyphs
 from wordshape.cli.link import link
 from wordshape.cli.noise import noise
 from wordshape.cli.stress import stress
+from wordshape.cli.study import study
 from wordshape.errors import TrainingInterrupted, UserError
 
 app = App(
@@ -26,7 +28,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (train, predict, evaluate, explain, link, noise, stress, data):
+for command in (train, predict, evaluate, explain, link, noise, stress, glyphs, data, study):
     app.command(command)
 
 

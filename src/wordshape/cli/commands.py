@@ -36,13 +36,13 @@ def train(
     """Train a model.
 
     Args:
-        task: What to learn: `translate`, `transduce` or `match`.
+        task: What to learn: `translate`, `transduce`, `match` or `classify`.
         train: One table, or two line-aligned files.
         out: The model folder to write.
         valid: Validation data. By default it is split off the training data.
-        preset: The kind of model, the default first. For translate: robust, subword. For
-            transduce: edit, rnn, transformer, learned-edit. For match: blend, edit, stance, cls,
-            learned-edit, levenshtein.
+        preset: The kind of model, the default first. For translate: robust, subword,
+            word-cnn. For transduce: edit, rnn, transformer, learned-edit. For match: blend, edit,
+            stance, cls, learned-edit, levenshtein. For classify: blend, ngram, cnn-lstm, image.
         config: A TOML file of settings.
         changes: One setting, as in `model.width=128`. May be repeated.
         minutes: Finish within this time. With no budget, stop when validation stops improving.
@@ -86,7 +86,8 @@ def predict(
     *,
     json: bool = False,
     beam: int | None = None,
-    nbest: int | None = None,
+    nbest: Annotated[int | None, Parameter(alias="--top")] = None,
+    abstain: float | None = None,
     column: Annotated[str | None, Parameter(alias="--columns")] = None,
     lexicon: str | None = None,
     encoding: str = "utf-8",
@@ -100,6 +101,7 @@ def predict(
         json: Print JSON Lines with scores and warnings.
         beam: The width of the search. By default the model's own.
         nbest: Give this many outputs: separated by tabs, or as `alternatives` with --json.
+        abstain: Give no label where a classifier's probability is below this.
         column: Read this column of a table, by name or number, and keep the other columns.
             For a model that reads two, name both: `left,right`.
         lexicon: A table of words and outputs, which a transducer consults first.
@@ -110,6 +112,7 @@ def predict(
 
     limit_threads(threads)
     loaded = load(model, lexicon, encoding)
+    loaded = loaded if abstain is None else loaded.abstaining(abstain)
     printer = Printer(loaded, as_json=json, beam=beam, nbest=nbest)
     if column is None:
         printer.print_lines(file, encoding)
@@ -117,17 +120,27 @@ def predict(
         printer.print_table(file, column, encoding)
 
 
-def data(name: str, /, *, out: Path, source: str | None = None, overwrite: bool = False) -> None:
+def data(
+    name: str,
+    /,
+    *,
+    out: Path,
+    source: str | None = None,
+    download: Annotated[Path | None, Parameter(name="--from")] = None,
+    overwrite: bool = False,
+) -> None:
     """Fetch public data: train.tsv, valid.tsv and test.tsv, or tables of real errors.
 
     Args:
-        name: multi30k, tatoeba, typos, cmudict, ar2en, cognates-ie, cognates-aa,
-            cognates-ie-leaky or toponyms.
+        name: Sentences: multi30k, tatoeba, iwslt. Words: cmudict, ar2en, sigmorphon. Pairs:
+            cognates-ie, cognates-aa, cognates-ie-leaky, toponyms. Labels: sms-spam, synthetic,
+            drug-reviews, drug-ratings. Errors: typos.
         out: The folder to write.
-        source: The language to translate from: `de` (the default), `fr`, or for Multi30k `cs`.
+        source: The source language, where there is a choice: de, fr or cs; fre, kor or gre.
+        download: The folder of your own download of IWSLT or of the drug reviews.
         overwrite: Replace tables in --out.
     """
-    wordshape.fetch(name, out, source=source, overwrite=overwrite)
+    wordshape.fetch(name, out, source=source, download=download, overwrite=overwrite)
 
 
 def _setting(change: str) -> tuple[str, Any]:

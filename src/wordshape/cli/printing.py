@@ -71,7 +71,7 @@ class Printer:
         if isinstance(prediction.output, float):
             return f"{prediction.output:.4f}"
         outputs = (alternative.output.replace("\t", " ") for alternative in prediction.alternatives)
-        return "\t".join(outputs) if self.nbest else prediction.output
+        return "\t".join(outputs) if self.nbest and prediction.output else prediction.output
 
     def _warn(self, line: int, prediction: Prediction) -> None:
         for warning in prediction.warnings:

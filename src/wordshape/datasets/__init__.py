@@ -3,19 +3,28 @@
 import logging
 from pathlib import Path
 
-from wordshape.datasets import matches, sentences, words
+from wordshape.datasets import iwslt, labels, matches, sentences, words
+from wordshape.datasets.dataset import Request
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, make_folder, write_text
 
 log = logging.getLogger(__name__)
 
-DATASETS = sentences.DATASETS | words.DATASETS | matches.DATASETS
+DATASETS = sentences.DATASETS | words.DATASETS | matches.DATASETS | labels.DATASETS | iwslt.DATASETS
 
 
 def fetch(
-    name: str, out: FilePath, *, source: str | None = None, overwrite: bool = False
+    name: str,
+    out: FilePath,
+    *,
+    source: str | None = None,
+    download: FilePath | None = None,
+    overwrite: bool = False,
 ) -> dict[str, Path]:
-    """Write a data set's files into `out`. Returns their paths by stem, such as `train`."""
+    """Write a data set's files into `out`. Returns their paths by stem, such as `train`.
+
+    `download` is the folder of a data set that users must fetch themselves.
+    """
     if name not in DATASETS:
         raise UserError(f"There is no data set '{name}'. Choose from: {', '.join(DATASETS)}.")
     dataset = DATASETS[name]
@@ -26,7 +35,8 @@ def fetch(
     paths = [folder / file for file in dataset.files]
     if not overwrite and (taken := [path for path in paths if path.exists()]):
         raise UserError(f"{taken[0]} exists. Choose another --out, or add --overwrite.")
-    contents = dataset.read(source or next(iter(dataset.languages), ""))
+    source = source or next(iter(dataset.languages), "")
+    contents = dataset.read(Request(source, Path(download).expanduser() if download else None))
     make_folder(folder)
     for path, content in zip(paths, contents, strict=True):
         write_text(path, content)

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from random import Random
 from typing import NamedTuple
 
-from wordshape.datasets.dataset import Dataset, table
+from wordshape.datasets.dataset import Dataset, Request, table
 from wordshape.datasets.download import GITHUB, download
 from wordshape.text.files import read_lines
 from wordshape.text.records import MATCH, NON_MATCH
@@ -34,7 +34,7 @@ def _entries(file: str) -> list[_Entry]:
     return [_Entry(*row.values) for row in Table(path, _Entry._fields)]
 
 
-def _by_concept(file: str, source: str) -> list[str]:
+def _by_concept(file: str, request: Request) -> list[str]:
     """Unordered pairs from different languages. No meaning is in two parts."""
     concepts = defaultdict(list)
     for entry in _entries(file):
@@ -49,7 +49,7 @@ def _by_concept(file: str, source: str) -> list[str]:
     return [table(part, _HEADER) for part in parts]
 
 
-def _by_pair(source: str) -> list[str]:
+def _by_pair(request: Request) -> list[str]:
     """The protocol of Libovický and Fraser (2022), with a random draw of our own."""
     classes, rng = defaultdict(list), Random(0)
     for entry in _entries(_INDO_EUROPEAN):
@@ -64,7 +64,7 @@ def _by_pair(source: str) -> list[str]:
     return [table(part, _HEADER) for part in (rows[2 * held :], rows[:held], rows[held : 2 * held])]
 
 
-def _toponyms(source: str) -> list[str]:
+def _toponyms(request: Request) -> list[str]:
     def part(name: str) -> str:
         path = download(f"{_TOPONYMS}/dataset-string-matching_{name}.txt", "pairs/toponyms")
         rows = (line.split("\t") for line in read_lines(path))

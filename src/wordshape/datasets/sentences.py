@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from wordshape.datasets.dataset import Dataset, table
+from wordshape.datasets.dataset import Dataset, Request, table
 from wordshape.datasets.download import GITHUB, download
 from wordshape.text.files import read_lines
 from wordshape.text.pairs import Layout, read_pairs, split_pairs
@@ -24,23 +24,25 @@ _TATOEBA = {
 _TYPOS = f"{GITHUB}/ybisk/charNMT-noise/590cd5430e30452114393bd1f9499bbc60d03805/noise"
 
 
-def _multi30k(source: str) -> list[str]:
+def _multi30k(request: Request) -> list[str]:
     def file(name: str) -> Path:
         return download(f"{_MULTI30K}/{name}.gz", "translation/multi30k")
 
     stems = ("train", "val", "test_2016_flickr")
-    return [table(read_pairs([file(f"{stem}.{source}"), file(f"{stem}.en")])) for stem in stems]
+    return [
+        table(read_pairs([file(f"{stem}.{request.source}"), file(f"{stem}.en")])) for stem in stems
+    ]
 
 
-def _tatoeba(source: str) -> list[str]:
-    url, member = _TATOEBA[source]
+def _tatoeba(request: Request) -> list[str]:
+    url, member = _TATOEBA[request.source]
     with ZipFile(download(url, "translation/tatoeba")) as archive, TemporaryDirectory() as folder:
         pairs = read_pairs(archive.extract(member, folder), Layout(columns=("2", "1")))
     test, valid, train = split_pairs(list(dict.fromkeys(pairs)), [3000, 2000], 0, by_target=True)
     return [table(part) for part in (train, valid, test)]
 
 
-def _typos(source: str) -> list[str]:
+def _typos(request: Request) -> list[str]:
     paths = (download(f"{_TYPOS}/{file}", "noise/belinkov-bisk") for file in _ERROR_TABLES)
     return ["".join(read_lines(path, raw=True)) for path in paths]
 

@@ -108,4 +108,4 @@ def _commonest(words: Iterable[Word]) -> Symbols:
 
 def _normalized(counts: Floats) -> Floats:
     with np.errstate(divide="ignore"):
-        return np.log(counts / counts.sum())
+        return np.asarray(np.log(counts / counts.sum()))

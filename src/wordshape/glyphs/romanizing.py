@@ -16,12 +16,24 @@ _TWIN = 0.97  # The cosine from which two glyphs are the same to the eye.
 _WORD = re.compile(r"[^\W\d_]+")
 
 
+@lru_cache(maxsize=100_000)
 def romanize(text: str) -> str:
     """Москва becomes moskva. Раris, whose first two letters are Cyrillic, becomes paris."""
     if text.isascii():
         return tidy(fold(text)).lower()
     text = tidy(nfc(fold(text)))
-    return tidy(anyascii(_WORD.sub(_undisguised, text))).lower() or text
+    return tidy(anyascii(unmixed(text))).lower() or text
+
+
+def unmixed(text: str) -> str:
+    """With Latin letters for their look-alikes, in the words that mix the two."""
+    return _WORD.sub(_undisguised, text)
+
+
+def latin_twin(character: str) -> str:
+    """The Latin letter that a Cyrillic or Greek one cannot be told from, or else itself."""
+    letter, cosine = _shape(character) if script(character) in LOOKALIKE_SCRIPTS else ("", 0)
+    return letter if cosine > 0.995 else character
 
 
 def _undisguised(found: re.Match[str]) -> str:

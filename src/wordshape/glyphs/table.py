@@ -14,7 +14,7 @@ import numpy as np
 from wordshape.errors import UserError
 from wordshape.glyphs.fonts import Floats, Font, Renderer
 from wordshape.glyphs.likeness import Likeness
-from wordshape.settings import GlyphSettings
+from wordshape.settings import GlyphSettings, Settings
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +44,8 @@ class Basis:
             log.warning("The glyphs span %d dimensions, so %d cannot be kept.", rank, wanted)
         singular, components = singular[: min(wanted, rank)], components[: min(wanted, rank)]
         largest = np.take_along_axis(components, np.abs(components).argmax(1)[:, None], axis=1)
-        # Half whitening, to entries of unit size. Full whitening would erase likeness of shape.
-        scale = (singular * singular.mean() / len(images)) ** -0.5
+        scale = singular**-settings.whitening
+        scale /= np.sqrt(np.mean((scale * singular) ** 2) / len(images))  # To entries of unit size.
         arrays = (mean, components * np.sign(largest), scale, explained)
         return cls(*(array.astype(np.float32) for array in arrays))
 
@@ -71,6 +71,7 @@ class GlyphTable:
             raise ValueError("the glyph vectors do not match the alphabet")
         self._familiar = _familiar(counts)
         self.readings = lru_cache(maxsize=20_000)(self._readings)
+        self.project = lru_cache(maxsize=20_000)(self._project)
         self.read = lru_cache(maxsize=20_000)(self._read)
 
     @classmethod
@@ -130,12 +131,15 @@ class GlyphTable:
                 )
         return Renderer(present, self.settings.size)
 
-    def project(self, character: str) -> Floats:
+    def _project(self, character: str) -> Floats:
         """The character's own shape."""
         if character in self._rows:
             vector: Floats = self.vectors[self._rows[character]]
             return vector
         return self.basis.project(self.renderer.draw(character))
+
+    def is_familiar(self, character: str) -> bool:
+        return character in self._familiar
 
     def anchor(self, character: str) -> str:
         """The familiar character that this one passes for: its base letter or nearest glyph."""
@@ -164,6 +168,15 @@ class GlyphTable:
         anchor = self.anchor(character)
         difference = self.project(character) - self.project(anchor)
         return self.project(_lower(anchor)) + np.float32(1 - self.settings.pull) * difference
+
+
+def embed(characters: Iterable[str], **glyphs: Any) -> Floats:
+    """The table for these characters, one row each. `glyphs` are settings such as `dimension`."""
+    characters, settings = list(characters), Settings().updated({"glyphs": glyphs}).glyphs
+    if len(set(characters)) < 2 or any(len(character) != 1 for character in characters):
+        raise UserError("Give two or more different single characters.")
+    images = _draw_alphabet(Renderer(settings.fonts, settings.size), characters)
+    return Basis.fit(images, settings).project(images)
 
 
 def _lower(character: str) -> str:

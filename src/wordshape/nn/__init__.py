@@ -1,1 +1,5 @@
-"""PyTorch layers: embeddings, readers and the Transformer."""
+"""PyTorch layers. `VisualEmbedding` and `WordReader` are made for use in other models."""
+
+from wordshape.nn.visual import VisualEmbedding, WordReader
+
+__all__ = ["VisualEmbedding", "WordReader"]

@@ -37,9 +37,22 @@ class LearnedEmbedding(nn.Embedding):
         return super().forward(input) * self.embedding_dim**0.5
 
 
-EMBEDDINGS: dict[str, type[GlyphEmbedding | LearnedEmbedding]] = {
+class FrozenEmbedding(nn.Module):
+    """A linear map of frozen vectors, just as a learned table is one of one-hot vectors."""
+
+    def __init__(self, dimension: int, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(dimension, width) * dimension**-0.5)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return vectors @ self.weight
+
+
+EMBEDDINGS: dict[str, type[GlyphEmbedding | LearnedEmbedding | FrozenEmbedding]] = {
     "glyph": GlyphEmbedding,
     "learned": LearnedEmbedding,
+    "one-hot": LearnedEmbedding,
+    **dict.fromkeys(("visual", "random", "shuffled"), FrozenEmbedding),
 }
 
 

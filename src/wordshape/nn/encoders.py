@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.nn.convolution import windows
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.transformer import (
     Decoder,
@@ -34,8 +35,8 @@ class Convolutions(nn.Module):
 
     def convolve(self, depth: int, x: Tensor, wider: Tensor) -> Tensor:
         """`wider` is `x` with two more positions."""
-        windows = torch.cat([wider[:, :-2], wider[:, 1:-1], wider[:, 2:]], dim=-1)
-        return self.norms[depth + 1](x + self.dropout(F.glu(self.layers[depth](windows))))
+        gated = F.glu(self.layers[depth](windows(wider, 3)))
+        return self.norms[depth + 1](x + self.dropout(gated))
 
 
 class ConvolutionalEncoder(Convolutions):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from wordshape.noise.kinds import KINDS
+from wordshape.noise.recipe import parse_kind
 from wordshape.noise.units import Dice
 from wordshape.settings import NoiseSettings
 
@@ -16,12 +17,15 @@ class TrainingNoise:
 
     def __init__(self, settings: NoiseSettings, characters: Mapping[str, int]) -> None:
         self.settings, self.letters = settings, _typo_letters(characters)
+        self.fixed = [parse_kind(part, 0.1) for part in settings.fixed.split("+") if part.strip()]
 
     def dice(self, seed: str) -> Dice:
         return Dice(seed, self.letters)
 
     def misspell(self, text: str, dice: Dice) -> str:
         """Noise that leaves each word in its place."""
+        for name, rate in self.fixed:
+            text = KINDS[name](text, rate, dice)
         return self._draw(text, {"typo": self.settings.typo_peak, "leet": 0.6}, dice)
 
     def respace(self, text: str, dice: Dice) -> str:

@@ -70,7 +70,7 @@ class Noise:
         own = _own_kinds(keyboard, errors, tuple(fonts))
         self._steps: list[_Step] = []
         for index, part in enumerate(regex.split("[+,]", kind)):
-            name, asked = _parse(part, rate)
+            name, asked = parse_kind(part, rate)
             if name == "natural" and name not in own:
                 raise UserError(
                     "The kind 'natural' needs a table of errors (--errors; `wordshape data typos` "
@@ -110,7 +110,7 @@ def corrupt(
     return list(map(noise, text))
 
 
-def _parse(part: str, default_rate: float) -> tuple[str, float]:
+def parse_kind(part: str, default_rate: float) -> tuple[str, float]:
     name, has_rate, written = part.strip().lower().partition(":")
     if name not in KINDS:
         raise UserError(f"There is no kind of noise '{name}'. Choose from: {', '.join(KINDS)}.")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import regex
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from rapidfuzz.distance import Levenshtein
 
 from wordshape.metrics import Estimate
 from wordshape.metrics.scoring import ERROR_RATES, TITLES
 from wordshape.reports.report import Report, Result
+from wordshape.reports.templates import fill
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 30, 226, 8, 128  # The plot's edges in a chart of 240 by 150.
 _UNSEEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}]")
@@ -56,14 +56,8 @@ class Chart:
 
 
 def render(report: Report) -> str:
-    environment = Environment(
-        loader=PackageLoader("wordshape.reports", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(
+    return fill(
+        "page.html",
         report=report,
         metric=TITLES[report.metric],
         is_error_rate=report.metric in ERROR_RATES,

@@ -14,6 +14,7 @@ TASKS = {
     "translate": "wordshape.tasks.translate.translator:Translator",
     "transduce": "wordshape.tasks.transduce.transducer:Transducer",
     "match": "wordshape.tasks.match.matcher:Matcher",
+    "classify": "wordshape.tasks.classify.classifier:Classifier",
 }
 
 

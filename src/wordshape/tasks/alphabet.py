@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
+from wordshape.glyphs.controls import fit_table
 from wordshape.settings import Settings
 from wordshape.text.symbols import CONTROLS, END, UNKNOWN, Symbols
 
@@ -25,12 +26,14 @@ class Alphabet:
     """The symbols seen in training, and a way to embed any other.
 
     With glyphs, a symbol is a weighted sum of its characters' shapes. Without, it is the sum of
-    learned vectors for its parts, so that "kʰ" shares with "k", and "é" with "e".
+    learned vectors for its parts, so that "kʰ" shares with "k", and "é" with "e". With no
+    parts, it is one-hot.
     """
 
-    def __init__(self, symbols: Symbols, parts: Symbols | GlyphTable) -> None:
+    def __init__(self, symbols: Symbols, parts: Symbols | GlyphTable | None) -> None:
         self.symbols, self.parts = symbols, parts
-        self.size = parts.dimension if isinstance(parts, GlyphTable) else len(parts)
+        self.size = parts.dimension if isinstance(parts, GlyphTable) else len(parts or symbols)
+        self.known = frozenset(symbols.symbols)
         self._row = lru_cache(maxsize=20_000)(self._describe_symbol)
 
     @classmethod
@@ -38,26 +41,28 @@ class Alphabet:
         """Everything in `parent` keeps its place."""
         symbols = (parent.symbols if parent else Symbols([])).grown(sorted(counts))
         old = parent.parts if parent else None
-        if settings.model.embedding == "glyph":
+        if settings.model.has_glyph_table:
             characters = _spread(counts, {symbol: symbol for symbol in counts})
             if isinstance(old, GlyphTable):
                 return cls(symbols, old.grown(characters))
-            return cls(symbols, GlyphTable.fit(characters, settings.glyphs))
+            return cls(symbols, fit_table(characters, settings))
+        if settings.model.embedding == "one-hot":
+            return cls(symbols, None)
         parts = _spread(counts, {symbol: _parts(symbol) for symbol in counts})
         return cls(symbols, (old if isinstance(old, Symbols) else Symbols([])).grown(sorted(parts)))
 
     @classmethod
     def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         symbols = Symbols(description["symbols"])
-        if settings.model.embedding == "glyph":
+        if settings.model.has_glyph_table:
             return cls(symbols, GlyphTable.restore(description, arrays, settings.glyphs))
-        return cls(symbols, Symbols(description["parts"]))
+        return cls(symbols, Symbols(description["parts"]) if "parts" in description else None)
 
     def describe(self) -> tuple[dict[str, Any], Arrays]:
         symbols = {"symbols": self.symbols.symbols}
         if isinstance(self.parts, GlyphTable):
             return symbols | self.parts.describe(), self.parts.arrays()
-        return symbols | {"parts": self.parts.symbols}, {}
+        return symbols | ({"parts": self.parts.symbols} if self.parts else {}), {}
 
     def likeness(self, symbol: str) -> str:
         """What an unseen symbol may pass for: its nearest glyph, or itself without accents."""
@@ -83,6 +88,8 @@ class Alphabet:
             weights = _LATER_WEIGHT ** np.arange(len(shapes), dtype=np.float32)
             shape: NDArray[Any] = weights @ shapes
             return shape
+        if self.parts is None:
+            return np.array(self.symbols.encode([symbol]))
         known = [part for part in self.parts.encode(_parts(symbol)) if part != UNKNOWN]
         row: NDArray[Any] = pad([known or [UNKNOWN]], _PARTS)[0]
         return row

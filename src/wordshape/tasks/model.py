@@ -13,7 +13,7 @@ from wordshape.folder import write_model
 from wordshape.metrics import Scores, Scoring, score
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.text.files import MAX_LINE
-from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs
+from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs, split_pairs
 from wordshape.text.records import joined
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Prediction:
     """With `nbest`: the best distinct outputs in order, `output` first."""
     warnings: tuple[str, ...] = ()
     probability: float | None = None
-    """A transducer's probability of `output`."""
+    """A transducer's or a classifier's probability of `output`."""
     in_lexicon: bool | None = None
     """With a lexicon: whether `output` comes from it."""
     is_match: bool | None = None
@@ -119,6 +119,15 @@ class Model(ABC):
     def with_lexicon(self, lexicon: Data, layout: Layout | None = None) -> Self:
         """A model that looks each word up first. The lexicon has the form of training data."""
         raise UserError(f"Only transducers take a lexicon. This model's task is {self.task}.")
+
+    def abstaining(self, below: float) -> Self:
+        """A model whose output is empty where no label reaches this probability."""
+        raise UserError(f"Only classifiers abstain. This model's task is {self.task}.")
+
+    @classmethod
+    def hold_out(cls, pairs: Sequence[Pair], size: int, seed: int) -> list[list[Pair]]:
+        """About `size` pairs to validate on, and the rest."""
+        return split_pairs(pairs, [size], seed)
 
     @classmethod
     def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:

@@ -1,7 +1,7 @@
 """What the training of all tasks shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +29,15 @@ class ModelProblem:
         self.model.save(self.folder)
 
 
-class WordProblem(ModelProblem, ABC):
-    """Trains the members of a transducer or a matcher, all on the same batches."""
+class MembersProblem(ModelProblem, ABC):
+    """Trains a model's list of networks, each by its own loss, all on the same batches."""
 
     module: nn.Module
     examples: int
+
+    def __init__(self, model: Model, valid: Sequence[Pair], folder: Path, seed: int) -> None:
+        super().__init__(model, valid, folder, seed)
+        self.tokens = model.settings.training.batch_tokens
 
     @abstractmethod
     def prepare(self, indices: list[int], seed: str) -> list[Any]: ...
@@ -42,20 +46,22 @@ class WordProblem(ModelProblem, ABC):
     def collate(self, examples: Sequence[Any]) -> Arrays: ...
 
     def batches(self, start: Position) -> Iterator[Batch]:
-        tokens, epoch = self.model.settings.training.batch_tokens, range(self.examples)
-        for examples, position in bucketed(
-            epoch, self.prepare, tokens=tokens, seed=self.seed, start=start
-        ):
+        epoch, tokens = range(self.examples), self.tokens
+        buckets = bucketed(epoch, self.prepare, tokens=tokens, seed=self.seed, start=start)
+        for examples, position in buckets:
             yield Batch(self.collate(examples), len(examples), position)
 
     def loss(self, content: Arrays) -> Tensor:
         batch = to_tensors(content, next(self.module.parameters()).device)
-        members: list[Any] = list(self.module.children())
         losses = [
-            member.loss({name: self._hide(name, tensor) for name, tensor in batch.items()})
-            for member in members
+            self.member_loss(member, {name: self._hide(name, x) for name, x in batch.items()})
+            for member in self.module.children()
         ]
         return torch.stack(losses).mean()
+
+    def member_loss(self, member: Any, batch: Mapping[str, Tensor]) -> Tensor:
+        loss: Tensor = member.loss(batch)
+        return loss
 
     def _hide(self, name: str, words: Tensor) -> Tensor:
         rate = self.model.settings.training.symbol_dropout

@@ -27,7 +27,8 @@ from wordshape.text.words import fold
 log = logging.getLogger(__name__)
 
 _OUTPUTS = (files.DESCRIPTION, files.CHECKPOINT, files.WEIGHTS, files.METRICS, files.CURVE)
-_FIXED_SECTIONS = ("model", "glyphs", "text", "words")  # These shape the weights and the symbols.
+# These shape the weights and the symbol tables.
+_FIXED = ("model.", "glyphs.", "text.", "words.", "labels.ngrams")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,9 +143,11 @@ class Run:
         if not kept:
             raise UserError("No pair is left to train on. Split the text into shorter pieces.")
         if valid is None:
-            valid, kept = split_pairs(kept, [min(most, max(1, int(share * len(kept))))], seed)
+            valid, kept = self._class.hold_out(
+                kept, min(most, max(1, int(share * len(kept)))), seed
+            )
             if not valid:
-                raise UserError("All pairs have one source, so none can be held out. Give --valid.")
+                raise UserError("Too few sources differ for any to be held out. Give --valid.")
         elif len(valid) > 2 * most:
             log.warning("Validating on a sample of the %d validation pairs.", len(valid))
             valid = split_pairs(valid, [2 * most], seed)[0] or valid
@@ -193,7 +196,7 @@ class Run:
         changed = self._updated(settings)
         before, after = flatten(settings.model_dump()), flatten(changed.model_dump())
         for key in before:
-            if key.partition(".")[0] in _FIXED_SECTIONS and before[key] != after[key]:
+            if key.startswith(_FIXED) and before[key] != after[key]:
                 raise UserError(f"The model has {key}={before[key]}, which cannot change.")
         return changed
 

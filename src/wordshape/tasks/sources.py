@@ -11,13 +11,14 @@ import numpy as np
 
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
+from wordshape.glyphs.controls import fit_table
 from wordshape.glyphs.respelling import Respeller, common_words
 from wordshape.glyphs.table import LOOKALIKE_SCRIPTS, script
 from wordshape.settings import Settings
 from wordshape.text.spelling import mark, spell
 from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import Symbols
-from wordshape.text.words import STAND_IN, Word, cut_word
+from wordshape.text.words import STAND_IN, Word, cut_word, lower_first
 
 
 class Encoded(NamedTuple):
@@ -83,20 +84,23 @@ class SpelledSource(Source):
         self.whole, self.stride = settings.text.whole_word, settings.text.stride
         self.length = max(self.whole + 2, self.stride + 2, settings.model.filter_width)
         self._respell: Callable[[str], str] = str
-        if isinstance(alphabet, GlyphTable) and settings.glyphs.respell:
+        self.is_cased = settings.model.embedding not in ("glyph", "learned")
+        if self.is_cased:
+            self._respell = lower_first if settings.glyphs.lower_first else str
+        elif isinstance(alphabet, GlyphTable) and settings.glyphs.respell:
             self._respell = Respeller(words, alphabet.readings)
         self._cut = lru_cache(maxsize=50_000)(self._pieces_and_marks)
 
     @classmethod
     def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
         counts, old = count_characters(words), parent.alphabet if parent else None
-        if settings.model.embedding != "glyph":
+        if not settings.model.has_glyph_table:
             known = old.symbols if isinstance(old, Symbols) else []
-            return cls(Symbols([*known, " ", *sorted(c.lower() for c in counts)]), {}, settings)
-        if isinstance(old, GlyphTable):
-            table = old.grown(counts)
-        else:
-            table = GlyphTable.fit(counts, settings.glyphs)
+            cased = counts if settings.model.embedding == "one-hot" else []
+            return cls(
+                Symbols([*known, " ", *sorted([*map(str.lower, counts), *cased])]), {}, settings
+            )
+        table = old.grown(counts) if isinstance(old, GlyphTable) else fit_table(counts, settings)
         texts = Counter(parent.words if parent else {})
         for word, count in words.items():
             texts[word.visible] += count
@@ -104,7 +108,7 @@ class SpelledSource(Source):
 
     @classmethod
     def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
-        if settings.model.embedding != "glyph":
+        if not settings.model.has_glyph_table:
             return cls(Symbols(description["symbols"]), {}, settings)
         table = GlyphTable.restore(description, arrays, settings.glyphs)
         return cls(table, description["words"], settings)
@@ -117,7 +121,7 @@ class SpelledSource(Source):
     def knows(self, character: str) -> bool:
         if isinstance(self.alphabet, GlyphTable):
             return character in self.alphabet.counts
-        return character.lower() in self.alphabet
+        return (character if self.is_cased else character.lower()) in self.alphabet
 
     def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
         encoded = Encoded([], [], [])
@@ -131,7 +135,7 @@ class SpelledSource(Source):
     def undisguised(self, word: str) -> str:
         """A word that mixes scripts is a disguise. One in a single script is a foreign name."""
         scripts = {script(character) for character in word} & LOOKALIKE_SCRIPTS
-        return self._respell(word) if len(scripts) > 1 else word
+        return self._respell(word) if len(scripts) > 1 and not self.is_cased else word
 
     def _pieces_and_marks(self, text: str, follows_space: bool) -> tuple[list[str], list[int]]:
         text = self._respell(text)
@@ -144,9 +148,11 @@ class SpelledSource(Source):
             [sentence.units for sentence in sentences], positions, self.length
         )
         if isinstance(self.alphabet, GlyphTable):
-            arrays["symbols"] = np.stack([self.alphabet.read(c) for c in characters])
+            read = self.alphabet.project if self.is_cased else self.alphabet.read
+            arrays["symbols"] = np.stack([read(c) for c in characters])
         else:
-            arrays["symbols"] = np.array(self.alphabet.encode(c.lower() for c in characters))
+            symbols = characters if self.is_cased else map(str.lower, characters)
+            arrays["symbols"] = np.array(self.alphabet.encode(symbols))
         return {**arrays, "marks": pad([sentence.marks for sentence in sentences], positions)}
 
 

@@ -16,7 +16,7 @@ def load_weights(network: nn.Module, arrays: Arrays) -> None:
 
 
 def inherit(network: nn.Module, parent: nn.Module) -> None:
-    """Only symbol tables may have grown, and only by rows at their end."""
+    """Only symbol tables may have grown, and only at their ends."""
     weights = network.state_dict()
     for name, old in parent.state_dict().items():
-        (weights[name][: len(old)] if old.ndim else weights[name]).copy_(old)
+        weights[name][tuple(map(slice, old.shape))].copy_(old)

@@ -1,12 +1,13 @@
-"""Rows that may have a third column: words with features, and pairs with labels."""
+"""The rows of tasks other than translation: words with features, labelled texts and pairs."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from wordshape.errors import UserError
 from wordshape.text.pairs import Data, Layout, Pair, keep_pairs, numbered_rows
-from wordshape.text.words import tidy
+from wordshape.text.words import nfc, tidy
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ def joined(fields: str | Sequence[str]) -> str:
 
 def read_words(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `source`, `target` and perhaps `features`, which then follow the source."""
+    if pairs := _already_read(data):
+        return pairs
     layout = layout or Layout()
     name, found = numbered_rows(data, layout, optional="features")
     rows = [(number, _three(name, number, row)) for number, row in found]
@@ -51,8 +54,33 @@ def read_words(data: Data, layout: Layout | None = None) -> list[Pair]:
     )
 
 
+def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
+    """Rows of `text` and `label`. Labels that differ only in case or spacing are one."""
+    name, rows = numbered_rows(data, layout or Layout(), names=("text", "label"))
+    written = ((n, [row[0], *(str("" if v is None else v) for v in row[1:])]) for n, row in rows)
+    pairs = keep_pairs(name, written)
+    counts, usual = Counter(pair.target for pair in pairs), dict[str, str]()
+    for label, _ in counts.most_common():
+        usual.setdefault(label_key(label), tidy(nfc(label)))
+    texts = len({pair.source for pair in pairs})
+    if len(usual) > max(texts, 2):
+        raise UserError(
+            f"{name} has {len(usual):,} labels for {texts:,} different texts. If its labels come "
+            "first, give --columns 2,1."
+        )
+    if merged := [label for label in counts if tidy(nfc(label)) != usual[label_key(label)]]:
+        log.warning("%s: %r is read as %r.", name, merged[0], usual[label_key(merged[0])])
+    return [Pair(text, usual[label_key(label)]) for text, label in pairs]
+
+
+def label_key(label: str) -> str:
+    return tidy(nfc(label)).casefold()
+
+
 def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `left`, `right` and perhaps `label`. Without labels, every pair is a match."""
+    if pairs := _already_read(data):
+        return pairs
     name, rows = numbered_rows(data, layout or Layout(), names=("left", "right"), optional="label")
 
     def labelled() -> Iterator[tuple[int, tuple[str, str]]]:
@@ -69,6 +97,12 @@ def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
                 )
 
     return keep_pairs(name, labelled())
+
+
+def _already_read(data: Data) -> list[Pair] | None:
+    """Reading again would take the two fields of a source for one."""
+    is_read = isinstance(data, list) and all(isinstance(row, Pair) for row in data)
+    return cast(list[Pair], data) if is_read else None
 
 
 def _three(name: str, number: int, row: Sequence[Any]) -> tuple[str, str, Any]:

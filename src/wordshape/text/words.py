@@ -26,6 +26,7 @@ _PROTECTED = regex.compile(
     regex.VERBOSE,
 )
 _MAY_BE_PROTECTED = re.compile(r"[@{%<\u2300-\U0010ffff]|://|[wW]{3}\.")  # A quick first look.
+_FIRST_CAPITAL = regex.compile(r"(?<![\p{L}\p{M}])\p{Lu}")
 _RUN = re.compile(r"\s*\S+")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Co}}]--[{_UNSPACED}]]"
@@ -64,6 +65,11 @@ def nfc(text: str) -> str:
 def tidy(text: str) -> str:
     """With plain single spaces, and none at the ends."""
     return " ".join(text.split())
+
+
+def lower_first(text: str) -> str:
+    """With the first letter of each word in lower case, and as long as before."""
+    return _FIRST_CAPITAL.sub(lambda found: found[0].lower()[0], text)
 
 
 def fold(text: str) -> str:

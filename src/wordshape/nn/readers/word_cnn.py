@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.nn.convolution import strongest, windows
 from wordshape.nn.readers.base import Reader
 from wordshape.settings import ModelSettings
 from wordshape.text.spelling import MARKS
@@ -41,8 +42,4 @@ class WordCNN(Reader):
         """Each filter's strongest response: (pieces, filters)."""
         characters = F.pad(characters, (0, 0, 1, 0))  # Spellings use 0 for padding.
         letters = F.embedding(spellings, characters)
-        count = spellings.shape[1] - self.filter_width + 1
-        windows = torch.cat([letters[:, at : at + count] for at in range(self.filter_width)], -1)
-        responses = self.convolution(windows)  # (pieces, windows, filters)
-        # Channels-last pooling is vectorised on CPUs, which `max` with indices is not.
-        return F.max_pool2d(responses[:, None].permute(0, 3, 1, 2), (1, count)).flatten(1)
+        return strongest(self.convolution(windows(letters, self.filter_width)))

@@ -17,11 +17,13 @@ class Calibration:
     threshold: float = 0.5
 
     @classmethod
-    def fit(cls, scores: Floats, is_match: NDArray[np.bool_]) -> "Calibration":
+    def fit(cls, scores: Floats, is_match: NDArray[np.bool_], invented: Floats) -> "Calibration":
+        """`invented` are the scores of more matches, which have no say in the threshold."""
         from sklearn.linear_model import LogisticRegression
 
-        mean, spread = scores.mean(axis=0), scores.std(axis=0) + 1e-9
-        fitted = LogisticRegression().fit((scores - mean) / spread, is_match)
+        every, labels = np.vstack([scores, invented]), [*is_match, *[True] * len(invented)]
+        mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
+        fitted = LogisticRegression().fit((every - mean) / spread, labels)
         weights = fitted.coef_[0] / spread
         plain = cls(weights.tolist(), float(fitted.intercept_[0] - weights @ mean))
         return cls(plain.weights, plain.bias, best_threshold(plain.probabilities(scores), is_match))

@@ -57,8 +57,9 @@ def link(
 def _best(
     model: "Matcher", text: str, chances: dict[str, float], places: dict[str, list[int]], top: int
 ) -> list[Link]:
-    # A model reads "Köln" and "KOLN" alike. Of such ties, the very same text comes first.
-    ranked = sorted(chances, key=lambda offer: (-round(chances[offer], 6), offer != text))
+    # The very same text comes first, then those that differ only in case, accents or script.
+    plain = romanize(text)
+    ranked = sorted(chances, key=lambda c: (c != text, romanize(c) != plain, -chances[c]))
     links = (
         Link(place, offer, chances[offer], chances[offer] >= model.threshold)
         for offer in ranked

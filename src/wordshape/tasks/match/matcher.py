@@ -19,6 +19,8 @@ from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring, score
 from wordshape.models.matchers import EditMatcher, JointClassifier, PairNetwork, Stance
 from wordshape.models.seq2seq import to_tensors
+from wordshape.noise import Dice
+from wordshape.noise.words import typo
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.alphabet import Word
 from wordshape.tasks.batching import by_size
@@ -113,10 +115,14 @@ class Matcher(Model):
     def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
         """Calibrate on these pairs, and then score them."""
         limit = self.settings.training.max_length
-        pairs = [pair for pair in pairs if len(pair.source) <= limit]
+        pairs = [pair for pair in pairs if len(pair.source) <= min(limit, MAX_ALIGNED)]
         pairs = with_negatives(pairs, self.settings.matching.negatives)
-        scores = self._scores([_two(pair.source) for pair in pairs])
-        self.calibration = Calibration.fit(scores, np.array([p.target == MATCH for p in pairs]))
+        texts, dice = [_two(pair.source) for pair in pairs], Dice(0)
+        chosen = dice.sample(texts, int(self.settings.matching.typos * len(texts)))
+        mistyped = [(text, typo(text, dice)) for text, _ in chosen]
+        scores, invented = np.split(self._scores(texts + mistyped), [len(texts)])
+        is_match = np.array([pair.target == MATCH for pair in pairs])
+        self.calibration = Calibration.fit(scores, is_match, invented)
         return self._judge(scores, pairs, Scoring()).values
 
     def _judge(self, scores: Floats, pairs: Sequence[Pair], scoring: Scoring) -> Scores:

@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from wordshape.arrays import Arrays
-from wordshape.noise import Dice
-from wordshape.noise.kinds import KINDS
 from wordshape.tasks.alphabet import Word
 from wordshape.tasks.match.codec import ordered
 from wordshape.tasks.match.negatives import with_negatives
-from wordshape.tasks.problem import WordProblem
+from wordshape.tasks.problem import MembersProblem
 from wordshape.text.pairs import Pair
 from wordshape.text.records import MATCH
 
@@ -31,7 +29,7 @@ class Example(NamedTuple):
         return len(self.left) + 2, len(self.right) + 2
 
 
-class MatchingProblem(WordProblem):
+class MatchingProblem(MembersProblem):
     metric = "f1"
 
     def __init__(
@@ -42,27 +40,19 @@ class MatchingProblem(WordProblem):
         folder: Path,
         seed: int,
     ) -> None:
-        self.codec, self.wish = model.codec, model.settings.matching
-        super().__init__(model, with_negatives(valid, self.wish.negatives), folder, seed)
+        self.codec, count = model.codec, model.settings.matching.negatives
+        super().__init__(model, with_negatives(valid, count), folder, seed)
         read = cache(self.codec.read)
         self.data = [
-            Example(read(left), read(right), label == MATCH)
-            for line, label in with_negatives(train, self.wish.negatives, seed)
+            Example(*ordered(read(left), read(right)), label == MATCH)
+            for line, label in with_negatives(train, count, seed)
             for left, _, right in [line.partition("\t")]
         ]
         self.module, self.examples = model.networks, len(self.data)
-        self.letters = "".join(filter(str.isalpha, self.codec.alphabet.symbols.symbols))
 
     def prepare(self, indices: list[int], seed: str) -> list[Example]:
-        dice = Dice(seed, self.letters or "x")
-        return [self._varied(self.data[index], dice) for index in indices]
+        return [self.data[index] for index in indices]
 
     def collate(self, examples: Sequence[Example]) -> Arrays:
         arrays = self.codec.batch([(example.left, example.right) for example in examples])
         return arrays | {"labels": np.array([example.is_match for example in examples])}
-
-    def _varied(self, example: Example, dice: Dice) -> Example:
-        left, right, is_match = example
-        if dice.random() < self.wish.typos and isinstance(left, str):
-            left, right, is_match = left, KINDS["typo"](left, 0.6, dice), True
-        return Example(*ordered(left, right), is_match)

@@ -11,13 +11,13 @@ from wordshape.edit.lattice import Floats
 from wordshape.glyphs.romanizing import romanize
 
 _SCORERS = (OSA.normalized_similarity, JaroWinkler.similarity, fuzz.token_sort_ratio)
-COUNT = len(_SCORERS)
 
 
 def similarities(pairs: Sequence[tuple[str, str]], *, are_symbols: bool) -> Floats:
-    """(pairs, COUNT), of the romanised texts."""
+    """(pairs, 4), of the romanised texts. The last tells whether one edit or none parts them."""
     plain = {text: romanize(text) for text in {text for pair in pairs for text in pair}}
     if are_symbols:
         plain = {text: "".join(filter(str.isalpha, form)) for text, form in plain.items()}
     left, right = ([plain[pair[side]] for pair in pairs] for side in (0, 1))
-    return np.stack([cpdist(left, right, scorer=s, dtype=np.float64) for s in _SCORERS], axis=1)
+    columns = [cpdist(left, right, scorer=scorer, dtype=np.float64) for scorer in _SCORERS]
+    return np.stack([*columns, cpdist(left, right, scorer=OSA.distance) <= 1], axis=1)

@@ -6,7 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from wordshape.arrays import Arrays
-from wordshape.tasks.problem import WordProblem
+from wordshape.tasks.problem import MembersProblem
 from wordshape.tasks.transduce.codec import Reading
 from wordshape.text.pairs import Pair
 from wordshape.text.words import STAND_IN
@@ -26,7 +26,7 @@ class Example(NamedTuple):
         return len(self.source.symbols) + 1, len(self.target) + 1
 
 
-class TransductionProblem(WordProblem):
+class TransductionProblem(MembersProblem):
     # The mean of word and symbol accuracy. The first alone is too noisy to choose weights by.
     metric = "correct"
 

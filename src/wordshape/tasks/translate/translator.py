@@ -71,5 +71,5 @@ def _check_parts(settings: Settings) -> None:
         raise UserError(f"There is no reader '{reader}'. Choose from: {', '.join(READERS)}.")
     if READERS[reader].units != units:
         raise UserError(f"The reader '{reader}' needs text.units={READERS[reader].units}.")
-    if units == "subwords" and settings.model.embedding == "glyph":
+    if units == "subwords" and settings.model.has_glyph_table:
         raise UserError("Subwords have no glyphs. Set model.embedding=learned.")

@@ -1,0 +1,31 @@
+"""Convolutions as matrix products, which suit both Muon and a CPU's bfloat16 units."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def windows(x: Tensor, width: int) -> Tensor:
+    """(batch, length, size) to (batch, length - width + 1, width × size)."""
+    count = x.shape[1] - width + 1
+    return torch.cat([x[:, at : at + count] for at in range(width)], dim=-1)
+
+
+def strongest(responses: Tensor, span: int | None = None) -> Tensor:
+    """The maximum over axis 1 of (batch, length, filters), or over each `span` of it."""
+    # Channels-last pooling is vectorised on CPUs, which `max` with indices is not.
+    grid = responses[:, None].permute(0, 3, 1, 2)
+    pooled = F.max_pool2d(grid, (1, span or responses.shape[1]), ceil_mode=True)[:, :, 0]
+    return pooled.mT if span else pooled[..., 0]
+
+
+class Highway(nn.Module):
+    """Srivastava et al. (2015). At first the gate mostly carries the input through."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.transform, self.gate = nn.Linear(width, width), nn.Linear(width, width)
+        nn.init.constant_(self.gate.bias, -2)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.gate(x).sigmoid() * (self.transform(x).relu() - x)

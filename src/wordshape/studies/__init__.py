@@ -1,0 +1,1 @@
+"""Grids of training runs, described by a recipe and summed up in tables and plots."""

@@ -1,0 +1,134 @@
+"""Sum up a study's cells in JSON, a Markdown table and a plot."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from wordshape.metrics import Estimate
+from wordshape.metrics.scoring import TITLES
+from wordshape.studies.recipe import Cell, Recipe
+from wordshape.text.files import replacing, write_text
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&]|(?<![^\W_])_|_(?![^\W_])")
+
+
+@dataclass(frozen=True)
+class Row:
+    labels: Mapping[str, str]
+    seeds: list[int]
+    """Those that have finished."""
+    scores: dict[str, dict[str, Estimate]]
+    """By test and metric."""
+    spread: float | None
+    """The standard deviation of the first metric over the recipe's `spread`."""
+    seconds: float | None
+    """To train and test one cell."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    rows: list[Row]
+    missing: int
+    """Cells that have not finished."""
+
+    @property
+    def columns(self) -> dict[str, tuple[str, str]]:
+        """Each test and metric, by a title that leaves out what all have in common."""
+        keys = dict.fromkeys((t, m) for row in self.rows for t in row.scores for m in row.scores[t])
+        tests, metrics = {test for test, _ in keys}, {metric for _, metric in keys}
+        if len(tests) == 1:
+            return {TITLES[metric]: (test, metric) for test, metric in keys}
+        return {t if len(metrics) == 1 else f"{t} {TITLES[m]}": (t, m) for t, m in keys}
+
+    def markdown(self) -> str:
+        axes = list(dict.fromkeys(axis for row in self.rows for axis in row.labels))
+        columns, has_spread = self.columns, any(row.spread is not None for row in self.rows)
+        titles = [*columns, *["STD"] * has_spread, "seconds"]
+        lines = [
+            [*map(_plain, axes), *map(_plain, titles)],
+            ["---"] * len(axes) + ["---:"] * len(titles),
+        ]
+        for row in self.rows:
+            found = (row.scores.get(test, {}).get(metric) for test, metric in columns.values())
+            lines.append(
+                [
+                    *(_plain(row.labels.get(axis, "")) for axis in axes),
+                    *(f"{e.value:.1f} ±{(e.high - e.low) / 2:.1f}" if e else "" for e in found),
+                    *["" if row.spread is None else f"{row.spread:.1f}"] * has_spread,
+                    "not run" if row.seconds is None else f"{row.seconds:.0f}",
+                ]
+            )
+        metrics = ", ".join(dict.fromkeys(TITLES[metric] for _, metric in columns.values()))
+        seeds = max(len(row.seeds) for row in self.rows)
+        note = f"{metrics} with 95% intervals, from {seeds} seed(s)." if seeds else ""
+        if self.missing:
+            note += f" {self.missing} cell(s) have not finished."
+        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        return f"# {_plain(self.title)}\n\n{note.strip()}\n\n{table}"
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / "results.json", json.dumps(asdict(self), ensure_ascii=False, indent=1))
+        write_text(folder / "results.md", self.markdown())
+        if self.columns:
+            self._plot(folder / "results.png")
+
+    def _plot(self, path: Path) -> None:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+
+        columns, rows = self.columns, self.rows
+        size = min(40, 2.5 + 2 * len(columns)), min(100, 1.2 + 0.25 * len(rows))
+        with rc_context({"text.parse_math": False}), replacing(path) as scratch:
+            figure = Figure(figsize=size, layout="constrained")
+            panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+            for axes, (title, (test, metric)) in zip(panels, columns.items(), strict=True):
+                for at, row in enumerate(rows):
+                    if found := row.scores.get(test, {}).get(metric):
+                        axes.plot([found.low, found.high], [at, at], color="C0")
+                        axes.plot(found.value, at, "o", color="C0", markersize=4)
+                axes.set(title=title, xlabel=TITLES[metric])
+                axes.grid(alpha=0.3)
+            panels[0].set_yticks(range(len(rows)), [", ".join(row.labels.values()) for row in rows])
+            panels[0].invert_yaxis()
+            figure.suptitle(self.title)
+            figure.savefig(scratch, format="png")
+
+
+def summarize(
+    recipe: Recipe, cells: Sequence[Cell], results: Sequence[dict[str, Any] | None]
+) -> Summary:
+    rows = []
+    for labels, group in groupby(zip(cells, results, strict=True), lambda both: both[0].labels):
+        done = [result for _, result in group if result]
+        scores = {
+            test: {m: pooled([Estimate(**r["scores"][test][m]) for r in done]) for m in metrics}
+            for test, metrics in (done[0]["scores"] if done else {}).items()
+        }
+        firsts = [next(iter(scores[test].values())).value for test in recipe.spread if done]
+        seconds = fmean(result["seconds"] for result in done) if done else None
+        seeds = [result["seed"] for result in done]
+        rows.append(Row(labels, seeds, scores, stdev(firsts) if firsts else None, seconds))
+    return Summary(recipe.title, rows, sum(result is None for result in results))
+
+
+def pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean over seeds. Its interval adds Student's t over them to that of the test sample."""
+    from scipy.stats import t
+
+    values, count = [estimate.value for estimate in estimates], len(estimates)
+    seeds = t.ppf(0.975, count - 1) * stdev(values) / math.sqrt(count) if count > 1 else 0
+    below = math.hypot(seeds, fmean(estimate.value - estimate.low for estimate in estimates))
+    above = math.hypot(seeds, fmean(estimate.high - estimate.value for estimate in estimates))
+    return Estimate(fmean(values), fmean(values) - below, fmean(values) + above)
+
+
+def _plain(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

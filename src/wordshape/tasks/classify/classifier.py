@@ -1,0 +1,200 @@
+"""A trained classifier."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import torch
+from torch import nn
+
+from wordshape.arrays import Arrays
+from wordshape.errors import UserError
+from wordshape.metrics import Scores, Scoring, score
+from wordshape.models.classifiers import CharacterCNN, CnnLstm, ImageCNN, NgramModel
+from wordshape.models.seq2seq import to_tensors
+from wordshape.settings import DecodingSettings, Settings
+from wordshape.tasks.batching import by_size
+from wordshape.tasks.classify.calibration import Calibration, Floats
+from wordshape.tasks.classify.codec import Codec
+from wordshape.tasks.model import Alternative, Model, Prediction, unseen_warning
+from wordshape.tasks.presets import require
+from wordshape.tasks.weights import inherit, load_weights, weights_of
+from wordshape.text.pairs import Data, Layout, Pair, split_pairs
+from wordshape.text.records import label_key, read_labels
+from wordshape.training.hardware import best_device
+
+if TYPE_CHECKING:
+    from wordshape.training.problem import Problem
+
+log = logging.getLogger(__name__)
+
+MAX_LABELS = 2000
+_BATCH_CHARACTERS = 8000
+
+
+class Classifier(Model):
+    task = "classify"
+    presets = Path(__file__).parent / "presets"
+    default_preset = "blend"
+    metrics = ("f1", "accuracy")
+    sections = ("glyphs", "noise", "labels", "model", "training")
+    held_out = 0.15, 3000
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec, self.settings, self.provenance = codec, codec.settings, {}
+        self.labels, self.device = codec.labels, best_device()
+        members = [self._network() for _ in range(self.settings.model.members)]
+        members += [NgramModel(len(codec.ngrams.idf), len(self.labels))] if codec.ngrams else []
+        self.networks = nn.ModuleList(filter(None, members)).to(self.device).eval()
+        self.calibration = Calibration([1.0] * len(self.networks), [0.0] * len(self.labels))
+
+    def _network(self) -> nn.Module | None:
+        model, size, labels = self.settings.model, self.codec.alphabet.size, len(self.labels)
+        match model.architecture:
+            case "cnn":
+                return CharacterCNN(model, size, labels)
+            case "cnn-lstm":
+                return CnnLstm(model, size, labels, self.codec.facts["is_short"])
+            case "image":
+                return ImageCNN(model, labels)
+        return None
+
+    def abstaining(self, below: float) -> Self:
+        model = copy(self)
+        model.settings = self.settings.updated({"labels.abstain": below})
+        return model
+
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        """(texts, labels), in the order of `labels`."""
+        return np.exp(self.calibration.log_probs(self._logits(list(map(self.codec.plain, texts)))))
+
+    def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
+        """Each row counts, repeated or not. To abstain is to be wrong."""
+        outputs, truths = self.predict([p.source for p in pairs]), [p.target for p in pairs]
+        truths = list(map(self._own, truths))
+        if unknown := sorted(set(truths).difference(self.labels)):
+            log.warning("The model has no label %r, so those rows count as wrong.", unknown[0])
+        positive = scoring.positive and self._own(scoring.positive)
+        if positive and positive not in self.labels:
+            raise UserError(
+                f"The model has no label '{positive}', only {', '.join(self.labels[:20])}."
+            )
+        metrics = scoring.metrics or self.metrics
+        return score(outputs, truths, replace(scoring, metrics=metrics, positive=positive))
+
+    def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        """Calibrate on these rows, and then score them."""
+        numbers = self.codec.numbers
+        if not (pairs := [pair for pair in pairs if label_key(pair.target) in numbers]):
+            raise UserError("No label of the validation data is in the training data.")
+        logits = self._logits([self.codec.plain(pair.source) for pair in pairs])
+        truths = np.array([numbers[label_key(pair.target)] for pair in pairs])
+        self.calibration = Calibration.fit(logits, truths)
+        log_probs = self.calibration.log_probs(logits)
+        given, true = ([self.labels[n] for n in some] for some in (log_probs.argmax(1), truths))
+        likelihood = 100 * math.exp(log_probs[np.arange(len(truths)), truths].mean())
+        return score(given, true, Scoring(metrics=self.metrics)).values | {"likelihood": likelihood}
+
+    def _own(self, label: str) -> str:
+        number = self.codec.numbers.get(label_key(label))
+        return label if number is None else self.labels[number]
+
+    @torch.no_grad()
+    def _logits(self, texts: Sequence[str]) -> Floats:
+        logits = np.empty((len(self.networks), len(texts), len(self.labels)))
+        for rows in by_size(range(len(texts)), lambda at: len(texts[at]), _BATCH_CHARACTERS, 16):
+            batch = to_tensors(self.codec.batch([texts[row] for row in rows]), self.device)
+            for own, network in zip(logits, self.networks, strict=True):
+                own[rows] = network(batch).cpu().numpy()
+        return logits
+
+    @classmethod
+    def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
+        return read_labels(data, layout)
+
+    @classmethod
+    def hold_out(cls, pairs: Sequence[Pair], size: int, seed: int) -> list[list[Pair]]:
+        """The same share of each label. None loses its last text."""
+        groups = defaultdict(list)
+        for pair in pairs:
+            groups[pair.target].append(pair)
+        sizes = {label: round(size * len(group) / len(pairs)) for label, group in groups.items()}
+        if not any(sizes.values()):
+            sizes = dict.fromkeys(groups, 1)
+        splits = [split_pairs(groups[label], [sizes[label]], seed) for label in groups]
+        rest = [pair for _, kept in splits for pair in kept]
+        seen = {pair.source for pair in rest}
+        held = [pair for some, _ in splits for pair in some]
+        return [
+            [p for p in held if p.source not in seen],
+            rest + [p for p in held if p.source in seen],
+        ]
+
+    @classmethod
+    def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
+        require(settings, architecture=["cnn", "cnn-lstm", "image", "none"])
+        labels = {*map(label_key, [*(p.target for p in pairs), *(parent.labels if parent else ())])}
+        if not 2 <= len(labels) <= MAX_LABELS:
+            raise UserError(
+                f"The data has {len(labels):,} label(s), and a classifier takes 2 to "
+                f"{MAX_LABELS:,}. Check that the columns are text and label, or give --columns."
+            )
+        model = cls(Codec.learn(pairs, settings, parent.codec if parent else None))
+        if parent:
+            inherit(model.networks, parent.networks)
+        return model
+
+    @classmethod
+    def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
+        model = cls(Codec.restore(symbols, arrays, settings))
+        model.calibration = Calibration(**symbols["calibration"])
+        load_weights(model.networks, arrays)
+        return model
+
+    def problem(
+        self, train: Sequence[Pair], valid: Sequence[Pair], folder: Path, seed: int
+    ) -> "Problem | None":
+        from wordshape.tasks.classify.problem import ClassificationProblem
+
+        return ClassificationProblem(self, train, valid, folder, seed) if self.networks else None
+
+    def _describe(self) -> tuple[dict[str, Any], Arrays]:
+        symbols, arrays = self.codec.describe()
+        return symbols | {"calibration": asdict(self.calibration)}, arrays | weights_of(
+            self.networks
+        )
+
+    def _predict(
+        self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
+    ) -> list[Prediction]:
+        plain = list(map(self.codec.plain, texts))
+        log_probs = self.calibration.log_probs(self._logits(plain))
+        ranks = np.argsort(-log_probs, axis=1, kind="stable")[:, : nbest or 1]
+        scores = np.take_along_axis(log_probs, ranks, axis=1).tolist()
+        predictions = []
+        for text, read, numbers, row in zip(texts, plain, ranks.tolist(), scores, strict=True):
+            best = [
+                Alternative(self.labels[n], s, math.exp(s))
+                for n, s in zip(numbers, row, strict=True)
+            ]
+            is_sure = read and math.exp(row[0]) >= self.settings.labels.abstain
+            output, alternatives = best[0].output if is_sure else "", tuple(best[: nbest or 0])
+            warnings = self._warnings(read)
+            predictions.append(
+                Prediction(text, output, row[0], alternatives, warnings, math.exp(row[0]))
+            )
+        return predictions
+
+    def _warnings(self, text: str) -> tuple[str, ...]:
+        unseen = sorted(c for c in set(text).difference(self.codec.alphabet.known) if c != " ")
+        warnings = [unseen_warning(unseen)] if unseen else []
+        limit = self.settings.labels.characters
+        if len(text) > limit and self.settings.model.architecture != "none":
+            warnings.append(f"the network read only the first {limit:,} characters")
+        return tuple(warnings)
