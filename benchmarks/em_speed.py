@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("table")
     pairs = read_pairs(parser.parse_args().table)
     sources, targets = zip(*pairs, strict=True)
-    peer = StochasticEditDistance.build_sed(set("".join(sources)), set("".join(targets)), 0.0)
+    peer = StochasticEditDistance.build_sed(set("".join(sources)), set("".join(targets)), None)
 
     def peer_pass() -> None:
         peer.em(sources, targets, epochs=1)

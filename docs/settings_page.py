@@ -5,15 +5,18 @@ python docs/settings_page.py > docs/settings.md
 
 import json
 
-from wordshape.settings import Settings, flatten, read_config
-from wordshape.tasks import model_class
+from wordshape.settings import Settings
+from wordshape.tasks import TASKS, model_class
 
 INTRODUCTION = """\
 # Settings
 
 `--set section.name=value` overrides `--config FILE.toml`, which overrides the preset. The sections
-`text`, `glyphs` and `model` cannot change on `--resume` or `--from`. The defaults are the preset
-`robust`; the last column shows where `subword` differs.
+`text`, `words`, `glyphs` and `model` cannot change on `--resume` or `--from`.
+
+The defaults below are those of the translator `robust`. Every other preset is a short file of
+changes, in which a table `[under.N]` applies to fewer than N rows:
+{presets}.
 
 This page is made by `python docs/settings_page.py > docs/settings.md`."""
 
@@ -22,13 +25,12 @@ def shown(value: object) -> str:
     return "unset" if value is None else f"`{json.dumps(value)}`"
 
 
-subword = flatten(read_config(model_class("translate").presets / "subword.toml"))
-print(INTRODUCTION)
+links = (f"[{task}](../src/wordshape/tasks/{task}/presets)" for task in TASKS)
+print(INTRODUCTION.format(presets=",\n".join(links)))
 for title, section in Settings():
-    print(f"\n## {title}\n")
-    if type(section).__doc__:
-        print(f"{type(section).__doc__}\n")
-    print("| Name | Default | Meaning | `subword` |\n|---|---|---|---|")
+    tasks = ", ".join(f"`{task}`" for task in TASKS if title in model_class(task).sections)
+    lead = f"For {tasks}. {type(section).__doc__ or ''}"
+    print(f"\n## {title}\n\n{lead.strip()}\n")
+    print("| Name | Default | Meaning |\n|---|---|---|")
     for name, field in type(section).model_fields.items():
-        other = shown(subword[key]) if (key := f"{title}.{name}") in subword else ""
-        print(f"| `{name}` | {shown(field.default)} | {field.description} | {other} |")
+        print(f"| `{name}` | {shown(field.default)} | {field.description} |")

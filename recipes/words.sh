@@ -11,6 +11,6 @@ make_model() {
   python recipes/ship.py "runs/$name"
 }
 
-make_model en-g2p transduce cmudict --minutes 42 --threads 1
+make_model en-g2p transduce cmudict --minutes 60
 make_model ar-en-names transduce ar2en --minutes 10
 make_model places match toponyms --minutes 5 --set matching.typos=0.3

@@ -108,7 +108,7 @@ def test_em_never_lowers_the_likelihood():
 
 @pytest.mark.parametrize("best", [False, True])
 def test_learned_probabilities_equal_their_enumeration(best):
-    model, pairs = LearnedEdit.fit(PAIRS), [("abc", ["B"]), ("a", ["K", "S", "AA", "L"]), ("", ["K"])]
+    model, pairs = LearnedEdit.fit(PAIRS), [("abc", "B"), ("a", "KSLM"), ("", "K")]
     assert np.exp(model.table).sum() == pytest.approx(1)
     for (source, target), found in zip(pairs, model.log_probs(pairs, best=best), strict=True):
         expected, _ = enumerated(model.arcs(source, target), (len(source), len(target)), best)

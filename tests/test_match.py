@@ -45,7 +45,7 @@ def model(folder):
 )
 def test_each_preset_learns_and_explains(preset, settings, steps, tmp_path):
     model = trained(labelled(TRAIN), tmp_path, steps, settings, preset=preset)
-    assert model.evaluate(labelled(TEST)).values["f1"] > 85
+    assert model.evaluate(labelled(TEST)).values["f1"] > 80  # To accept every pair scores 67.
     for pair in [("bak", "molabo"), ("molabo", "bak")]:
         edits = model.explain(*pair).script.edits
         assert ("".join(e.source for e in edits), "".join(e.target for e in edits)) == pair

@@ -174,9 +174,10 @@ def test_resumed_equals_uninterrupted(tmp_path, monkeypatch):
         update(self, *arguments)
 
     settings["training.checkpoint_seconds"] = 0
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "_update", crashing)
+    monkeypatch.setattr(Trainer, "_update", crashing)
+    with pytest.raises(KeyboardInterrupt):
         trained(rows, tmp_path / "parts", 20, settings)
+    monkeypatch.undo()
     resumed = trained(rows, tmp_path / "parts", 20, settings, resume=True)
     for name, array in whole.describe()[1].items():
         np.testing.assert_array_equal(array, resumed.describe()[1][name])

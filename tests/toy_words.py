@@ -1,5 +1,6 @@
 """Invented words with a rule-made pronunciation, Cyrillic spelling and plural."""
 
+from itertools import pairwise
 from random import Random
 
 SOUNDS = {"a": "AA", "b": "B", "e": "EH", "k": "K", "l": "L", "m": "M", "o": "OW", "x": "K S"}
@@ -46,5 +47,4 @@ def spellings(some):
 
 def labelled(some):
     matches = spellings(some)
-    others = zip(matches, matches[1:], strict=False)
-    return [(*pair, 1) for pair in matches] + [(a, b, 0) for (a, _), (_, b) in others]
+    return [(*pair, 1) for pair in matches] + [(a, b, 0) for (a, _), (_, b) in pairwise(matches)]

@@ -150,7 +150,7 @@ class ModelSettings(Section):
     cell_width: Count = 128
     """For `edit`: size of the vector of each cell of the lattice."""
     members: Annotated[int, Field(ge=1, le=16)] = 1
-    """Transducers and matchers: networks that are trained side by side and averaged."""
+    """Except in translators: networks that are trained side by side and averaged."""
     embedding: Literal["glyph", "learned", "visual", "one-hot", "random", "shuffled"] = "glyph"
     """How a source symbol becomes a vector. The last four are a frozen table and its controls."""
     reader: str = "word-cnn"
@@ -199,7 +199,7 @@ class TrainingSettings(Section):
     dropout_epochs: Weight = 12
     """Epochs over which dropout rises from zero, so that short runs get little."""
     symbol_dropout: Rate = 0.0
-    """Transducers and matchers: chance that an input symbol is hidden."""
+    """Except in translators: chance that an input symbol is hidden."""
     label_smoothing: Rate = 0.1
     """Probability spread over all outputs."""
     clean_word_loss: Weight = 0.5

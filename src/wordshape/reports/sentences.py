@@ -18,7 +18,8 @@ from wordshape.text.pairs import (
     keep_pairs,
     numbered_rows,
 )
-from wordshape.text.tables import Table, is_table, looks_like_rows
+from wordshape.text.records import LABELLED
+from wordshape.text.tables import Table, has_header, is_table, looks_like_rows
 from wordshape.text.words import nfc
 
 Rows = list[tuple[int, Sequence[str]]]
@@ -77,7 +78,10 @@ def _read_rows(test: Data, layout: Layout) -> tuple[str, Rows]:
             return table.name, [(row.line, row.values) for row in table]
         if not layout.columns and not (is_table(path, lines) or looks_like_rows(lines)):
             return display_name(path), [(number, [line]) for number, line in enumerate(lines, 1)]
-    name, rows = numbered_rows(test, layout, lines=lines)
+    is_labelled = lines and has_header(lines, LABELLED) and not has_header(lines, COLUMNS)
+    name, rows = numbered_rows(
+        test, layout, names=LABELLED if is_labelled else COLUMNS, lines=lines
+    )
     return name, list(rows)
 
 

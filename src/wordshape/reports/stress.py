@@ -72,7 +72,10 @@ class StressTest:
             metric = metric or self._metric(
                 systems, sentences.references or [[o] for o in outputs[0]]
             )
-            analysis = Analysis(copies, outputs, sentences.references, metric, self.scoring)
+            references = sentences.references
+            if system.model and references:
+                references = [list(map(system.model.as_output, some)) for some in references]
+            analysis = Analysis(copies, outputs, references, metric, self.scoring)
             results.append(analysis.result(system.name))
             signature = analysis.clean.signature
         has_references = sentences.references is not None

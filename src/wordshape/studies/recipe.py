@@ -15,6 +15,8 @@ from wordshape.errors import UserError
 from wordshape.metrics import Scoring
 from wordshape.noise.recipe import parse_kind
 from wordshape.settings import Budget, Section, Settings, flatten, read_toml
+from wordshape.tasks import model_class
+from wordshape.tasks.presets import read_preset
 
 MAX_CELLS = 10_000
 
@@ -145,7 +147,9 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check(setup: Setup, recipe: Recipe) -> None:
     """Fail now, and not hours into the study."""
-    Settings().updated(setup.settings)
+    task = model_class(setup.task)
+    preset = read_preset(task.presets, setup.preset or task.default_preset, 0)
+    Settings().updated(preset | setup.settings)
     Budget(setup.minutes, setup.steps)
     Scoring(metrics=setup.metrics)
     for noise in (noise for test in setup.tests.values() for noise in test.noise):

@@ -155,6 +155,10 @@ class Model(ABC):
             sources=list(references),
         )
 
+    def as_output(self, reference: str) -> str:
+        """A right answer, spelled as the model would spell it."""
+        return reference
+
     def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
         """Quick scores of the model as it stands in training."""
         return self.score(pairs, Scoring(), beam=1).values

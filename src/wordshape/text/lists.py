@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, display_name, read_lines
-from wordshape.text.tables import Table, is_table, looks_like_rows
+from wordshape.text.tables import Table, has_header, is_table, looks_like_rows
 
 _USUAL_COLUMNS = ("name", "text", "word")
 
@@ -48,10 +48,7 @@ def _has_header(path: FilePath, head: list[str], name: str) -> bool:
     """In a plain list, only the very first line can be a header: "Word" may well be a name."""
     if not (is_table(path, head) or looks_like_rows(head)):
         return any(line.strip().casefold() == name for line in head[:1])
-    try:
-        return next(iter(Table(path, [name], lines=head[:10])), None) is not None
-    except UserError:
-        return False
+    return has_header(head, [name])
 
 
 def _distinct(header: list[str] | None, width: int) -> list[str]:

@@ -11,6 +11,7 @@ from wordshape.text.words import nfc, tidy
 
 log = logging.getLogger(__name__)
 
+LABELLED = ("text", "label")
 MATCH, NON_MATCH = "1", "0"
 # Spreadsheets write their truth values in the user's language.
 _YES = "1 1.0 +1 true t yes y match same positive wahr vrai verdadero verdadeiro vero waar"
@@ -56,7 +57,7 @@ def read_words(data: Data, layout: Layout | None = None) -> list[Pair]:
 
 def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `text` and `label`. Labels that differ only in case or spacing are one."""
-    name, rows = numbered_rows(data, layout or Layout(), names=("text", "label"))
+    name, rows = numbered_rows(data, layout or Layout(), names=LABELLED)
     written = ((n, [row[0], *(str("" if v is None else v) for v in row[1:])]) for n, row in rows)
     pairs = keep_pairs(name, written)
     counts, usual = Counter(pair.target for pair in pairs), dict[str, str]()

@@ -127,8 +127,8 @@ class Table:
         def support(delimiter: str) -> tuple[bool, int]:
             head = list(islice(self._split(file, delimiter, True, strict=False), _HEAD))
             widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
-            has_header = any(self._is_header(cells) for _, cells in head)
-            return has_header, max(widths.values(), default=0)
+            is_headed = any(self._is_header(cells) for _, cells in head)
+            return is_headed, max(widths.values(), default=0)
 
         file.seek(0)
         head = [line for line in islice(file, _HEAD) if line.strip()]
@@ -142,18 +142,18 @@ class Table:
 
     def _is_quoted_tsv(self, file: IO[str]) -> bool:
         """Whether the quotation marks are a spreadsheet's, rather than part of the text."""
-        widths, has_header = set(), False
+        widths, is_headed = set(), False
         quoted = doubled = stray = plain = 0
         for number, cells in self._split(file, "\t", False):
             widths.add(len(cells))
-            has_header |= number <= _HEAD and self._is_header([c.strip('"') for c in cells])
+            is_headed |= number <= _HEAD and self._is_header([c.strip('"') for c in cells])
             for cell in cells:
                 if _QUOTED.fullmatch(cell):
                     quoted, doubled = quoted + 1, doubled + ('""' in cell[1:-1])
                 else:
                     stray, plain = stray + ('"' in cell), plain + 1
         if not stray:
-            return bool(doubled or (quoted and has_header) or (quoted > 4 and not plain))
+            return bool(doubled or (quoted and is_headed) or (quoted > 4 and not plain))
         try:  # Quotes that look stray may enclose a tab or a line break.
             return len(widths) > 1 and len({len(c) for _, c in self._split(file, "\t", True)}) == 1
         except UserError:
@@ -239,6 +239,13 @@ def inert(cell: str) -> str:
 def is_table(path: FilePath, lines: Sequence[str]) -> bool:
     """Whether a file's name, or a header in its first line, leaves no doubt that it is a table."""
     return _suffix(path) in (".tsv", ".csv", *_JSON_SUFFIXES) or _has_field_names(lines)
+
+
+def has_header(lines: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether a table's first lines name these columns."""
+    head = [line.replace('"', "") for line in lines[:10]]
+    rows = (regex.split(r"[\t,;|{:]", line) for line in head)
+    return any({*map(_key, cells)} >= {*names} for cells in rows)
 
 
 def looks_like_rows(lines: Sequence[str]) -> bool:

@@ -77,10 +77,10 @@ class Classifier(Model):
     def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
         """Each row counts, repeated or not. To abstain is to be wrong."""
         outputs, truths = self.predict([p.source for p in pairs]), [p.target for p in pairs]
-        truths = list(map(self._own, truths))
+        truths = list(map(self.as_output, truths))
         if unknown := sorted(set(truths).difference(self.labels)):
             log.warning("The model has no label %r, so those rows count as wrong.", unknown[0])
-        positive = scoring.positive and self._own(scoring.positive)
+        positive = scoring.positive and self.as_output(scoring.positive)
         if positive and positive not in self.labels:
             raise UserError(
                 f"The model has no label '{positive}', only {', '.join(self.labels[:20])}."
@@ -101,9 +101,9 @@ class Classifier(Model):
         likelihood = 100 * math.exp(log_probs[np.arange(len(truths)), truths].mean())
         return score(given, true, Scoring(metrics=self.metrics)).values | {"likelihood": likelihood}
 
-    def _own(self, label: str) -> str:
-        number = self.codec.numbers.get(label_key(label))
-        return label if number is None else self.labels[number]
+    def as_output(self, reference: str) -> str:
+        number = self.codec.numbers.get(label_key(reference))
+        return reference if number is None else self.labels[number]
 
     @torch.no_grad()
     def _logits(self, texts: Sequence[str]) -> Floats:
