@@ -10,7 +10,7 @@ from toy_words import TRAIN
 import wordshape
 from wordshape.glyphs import Renderer
 from wordshape.glyphs.picture import LINE, WIDTH, Typesetter
-from wordshape.tasks.classify.calibration import Calibration
+from wordshape.tasks.calibration import Calibration
 from wordshape.tasks.classify.classifier import Classifier
 from wordshape.text.ngrams import Ngrams
 from wordshape.text.records import read_labels

@@ -16,6 +16,7 @@ from wordshape.edit.learned import LearnedEdit
 from wordshape.nn import lattice
 from wordshape.nn.edit_losses import em_loss
 from wordshape.search import beam_search
+from wordshape.text.symbols import UNKNOWN
 
 LENGTHS = [(3, 1), (1, 4), (0, 1), (0, 0), (2, 0), (3, 4)]
 ARCS = np.random.default_rng(0).normal(-1.5, 1, (len(LENGTHS), 4, 5, 3))
@@ -122,11 +123,19 @@ def test_log_odds_do_not_punish_length():
     assert np.argmax(model.log_odds(pairs)) == 0
 
 
-def test_generation_is_a_distribution_and_writes_the_likely_target():
-    model = LearnedEdit.fit(PAIRS)
-    steps = Generation(model, ["balo", "mo"])
-    for token in [1, *model.target.encode(["B", "AA", "K"])]:
-        totals = np.exp(steps.step(np.full((2, 1), token))).sum(axis=-1)
-        np.testing.assert_allclose(totals, 1, rtol=1e-5)
-    found = beam_search(Generation(model, ["balo", "mo"]), [9, 9], beam=3, penalty=0)
-    assert [" ".join(model.target.decode(h[0].tokens)) for h in found] == ["B AA L OW", "M OW"]
+def test_generation_writes_the_likely_target_with_the_probability_of_all_its_scripts():
+    model, sources = LearnedEdit.fit(PAIRS), ["bax", "mo"]
+    found = beam_search(Generation(model, sources), [9, 9], beam=3, penalty=0)
+    targets = [model.target.decode(hypotheses[0].tokens) for hypotheses in found]
+    assert (targets[0][:2], targets[1]) == (["B", "AA"], ["M", "OW"])
+    chances = np.exp(model.table)
+    chances[:, UNKNOWN] = 0
+    for source, target, (best, *_) in zip(sources, targets, found, strict=True):
+        totals = [chances[0, 1:].sum() + chances[row].sum() for row in model.source.encode(source)]
+        totals = np.log([*totals, chances[0].sum()])[:, None]
+        arcs = model.arcs(source, target) - np.roll(totals, 1, axis=0)[..., None] * [1, 0, 1]
+        arcs[..., 1] -= totals
+        expected = enumerated(arcs, (len(source), len(target)), best=False)[0]
+        assert best.log_prob == pytest.approx(
+            expected + model.table[0, 0] - totals[-1, 0], abs=1e-4
+        )

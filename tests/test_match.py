@@ -11,7 +11,7 @@ from toy_words import CYRILLIC, SMALL, TEST, TRAIN, labelled, spellings
 import wordshape
 from wordshape.edit.retrieval import Index
 from wordshape.glyphs.romanizing import romanize
-from wordshape.tasks.match.calibration import Calibration, best_threshold
+from wordshape.tasks.match.decision import Decision, best_threshold
 from wordshape.tasks.match.negatives import with_negatives
 from wordshape.text.records import read_matches
 
@@ -68,7 +68,7 @@ def test_calibration_recovers_true_chances():
     rng = np.random.default_rng(0)
     scores = rng.normal(50, 10, (5000, 1))
     chances = 1 / (1 + np.exp(-(scores[:, 0] - 55) / 4))
-    fitted = Calibration.fit(scores, rng.random(5000) < chances, scores[:0])
+    fitted = Decision.fit(scores, rng.random(5000) < chances, scores[:0])
     assert np.abs(fitted.probabilities(scores) - chances).max() < 0.03
 
 

@@ -15,6 +15,7 @@ from wordshape.errors import UserError
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, le=0.9)]
+Encoder = Literal["transformer", "rnn", "deep-cnn", "cnn", "unigram"]
 
 
 class Section(BaseModel):
@@ -143,8 +144,10 @@ class ModelSettings(Section):
         "cnn", "cnn-lstm", "image", "none",
     ] = "seq2seq"  # fmt: skip
     """The kind of model. The presets of each task show which it has."""
-    encoder: Literal["transformer", "rnn", "deep-cnn", "cnn", "unigram"] = "transformer"
+    encoder: Encoder = "transformer"
     """What puts a word's symbols in context. Translators take only `transformer`."""
+    second_encoder: Encoder | None = None
+    """For transducers: the encoder of every second member, since unlike members err apart."""
     normalized: bool = True
     """For `edit` transducers: one softmax over the edits that leave a cell, not that arrive."""
     cell_width: Count = 128

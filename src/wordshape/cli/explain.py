@@ -57,5 +57,5 @@ def _as_text(found: "Explanation") -> str:
     if found.probability is not None:
         lines.append(f"{found.source} / {found.target}: probability {found.probability:.4f}")
     if found.aligner != "model":
-        lines.append("This model makes no edits. These are by a learned edit distance beside it.")
+        lines.append("These edits are those of the learned edit distance stored with the model.")
     return "\n".join(lines)

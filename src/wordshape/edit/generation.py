@@ -17,6 +17,9 @@ class Generation:
     At each source symbol, the edits that could come next are renormalised: all insertions, and
     that symbol's deletion and substitutions. After the last, insertions and stopping remain.
     A hypothesis keeps the chance of each source position, so it sums over all its scripts.
+
+    A prefix is scored together with the best way to finish it. By its own probability, one that
+    inserts vowel after vowel would crowd out those that get on. At the end the two are the same.
     """
 
     def __init__(self, model: LearnedEdit, sources: Sequence[Word]) -> None:
@@ -31,6 +34,11 @@ class Generation:
         self.insert, self.substitute = self.insert / total, self.substitute / total
         self.delete = self.substitute[..., 0].copy()
         self.substitute[..., 0] = 0
+        onward = np.maximum(self.delete, self.substitute.max(axis=-1))
+        onward = np.where(ids > 0, onward, np.where(is_last, self.insert[..., END], 1))
+        ahead = onward[:, ::-1].cumprod(axis=1)[:, ::-1, None]
+        self.prospects = self.insert * ahead + self.substitute * np.roll(ahead, -1, axis=1)
+        self.prospects[..., END] = self.insert[..., END]
         self.alpha: Floats | None = None  # (words, beam, positions)
 
     def step(self, tokens: Ints) -> NDArray[np.float32]:
@@ -41,16 +49,17 @@ class Generation:
             words = np.arange(len(tokens))[:, None]
             alpha += self.alpha * self.insert[words, :, tokens]
             alpha[..., 1:] += (self.alpha * self.substitute[words, :, tokens])[..., :-1]
-            alpha /= alpha.sum(axis=-1, keepdims=True).clip(min=1e-300)
+            so_far = (self.alpha * self.prospects[words, :, tokens]).sum(axis=-1, keepdims=True)
+            alpha /= so_far.clip(min=1e-300)
         for position in range(1, alpha.shape[-1]):
             alpha[..., position] += alpha[..., position - 1] * self.delete[:, None, position - 1]
         self.alpha = alpha
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log(alpha @ (self.insert + self.substitute)), np.float32)
+            return np.asarray(np.log(alpha @ self.prospects), np.float32)
 
     def keep(self, sentences: Ints, parents: Ints) -> None:
         assert self.alpha is not None
         self.alpha = self.alpha[sentences[:, None], parents]
         if len(sentences) < len(self.delete):
             self.insert, self.substitute = self.insert[sentences], self.substitute[sentences]
-            self.delete = self.delete[sentences]
+            self.delete, self.prospects = self.delete[sentences], self.prospects[sentences]

@@ -61,7 +61,7 @@ class Explanation:
     target: str
     script: "Script"
     aligner: str
-    """Whose edits these are: `model`, or `learned-edit` for a model that makes none itself."""
+    """Whose edits these are: `model`, or the `learned-edit` distance that is stored with it."""
     probability: float | None = None
     """A matcher's probability for the pair, or a transducer's for its own output."""
 

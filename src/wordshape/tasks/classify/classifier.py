@@ -20,7 +20,7 @@ from wordshape.models.classifiers import CharacterCNN, CnnLstm, ImageCNN, NgramM
 from wordshape.models.seq2seq import to_tensors
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.batching import by_size
-from wordshape.tasks.classify.calibration import Calibration, Floats
+from wordshape.tasks.calibration import Calibration, Floats
 from wordshape.tasks.classify.codec import Codec
 from wordshape.tasks.model import Alternative, Model, Prediction, unseen_warning
 from wordshape.tasks.presets import require

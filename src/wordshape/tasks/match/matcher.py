@@ -25,7 +25,7 @@ from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.alphabet import Word
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.match import similarities
-from wordshape.tasks.match.calibration import Calibration
+from wordshape.tasks.match.decision import Decision
 from wordshape.tasks.match.codec import Codec, ordered
 from wordshape.tasks.match.linking import Link, link
 from wordshape.tasks.match.negatives import with_negatives
@@ -48,7 +48,7 @@ _BATCH_CELLS = 60_000
 
 
 class Matcher(Model):
-    """Scores of a pair, and the calibration that turns them into a probability."""
+    """Scores of a pair, and the decision that turns them into a probability."""
 
     task = "match"
     presets = Path(__file__).parent / "presets"
@@ -61,7 +61,7 @@ class Matcher(Model):
     def __init__(self, codec: Codec, aligner: LearnedEdit) -> None:
         self.codec, self.aligner, self.settings = codec, aligner, codec.settings
         self.provenance, self.architecture = {}, self.settings.model.architecture
-        self.calibration = Calibration([])
+        self.decision = Decision([])
         build, count = NETWORKS.get(self.architecture), self.settings.model.members
         size = codec.alphabet.size
         self.members = [build(self.settings, size) for _ in range(count)] if build else []
@@ -71,7 +71,7 @@ class Matcher(Model):
     @property
     def threshold(self) -> float:
         """The least probability of a match: that with the best F1 on the validation pairs."""
-        return self.calibration.threshold
+        return self.decision.threshold
 
     def link(
         self, left: Iterable[str], right: Sequence[str], *, top: int = 1, candidates: int = 20
@@ -80,7 +80,7 @@ class Matcher(Model):
         return link(self, left, right, top, max(top, candidates))
 
     def probabilities(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        return self.calibration.probabilities(self._scores(pairs))
+        return self.decision.probabilities(self._scores(pairs))
 
     def checked(self, text: str) -> Word:
         """The symbols that the model reads."""
@@ -96,7 +96,7 @@ class Matcher(Model):
         given = self.checked(texts[0]), self.checked(texts[1])
         left, right = ordered(*given)
         network, aligner = next(iter(self.members), None), "model"
-        if isinstance(network, EditMatcher):
+        if isinstance(network, EditMatcher) and not self.settings.matching.similarities:
             with torch.no_grad():
                 arcs = network.arcs(to_tensors(self.codec.batch([(left, right)]), self.device))
             script = Script.best(arcs[0].cpu(), [*left, ""], [*right, ""])
@@ -122,18 +122,20 @@ class Matcher(Model):
         mistyped = [(text, typo(text, dice)) for text, _ in chosen]
         scores, invented = np.split(self._scores(texts + mistyped), [len(texts)])
         is_match = np.array([pair.target == MATCH for pair in pairs])
-        self.calibration = Calibration.fit(scores, is_match, invented)
-        return self._judge(scores, pairs, Scoring()).values
+        self.decision = Decision.fit(scores, is_match, invented)
+        against = np.where(is_match, -1, 1) * self.decision.logits(scores)
+        likelihood = 100 * float(np.exp(-np.logaddexp(0, against).mean()))
+        return self._judge(scores, pairs, Scoring()).values | {"likelihood": likelihood}
 
     def _judge(self, scores: Floats, pairs: Sequence[Pair], scoring: Scoring) -> Scores:
-        are_matches = self.calibration.probabilities(scores) >= self.threshold
+        are_matches = self.decision.probabilities(scores) >= self.threshold
         labels = [MATCH if is_match else NON_MATCH for is_match in are_matches]
         metrics, positive = scoring.metrics or self.metrics, scoring.positive or MATCH
         scoring = replace(scoring, metrics=metrics, positive=positive)
         return score(labels, [pair.target for pair in pairs], scoring)
 
     def _scores(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """What the calibration weighs: (pairs, scores)."""
+        """What the decision weighs: (pairs, scores)."""
         read = {text: self.checked(text) for text in dict.fromkeys(t for p in pairs for t in p)}
         words = [ordered(read[left], read[right]) for left, right in pairs]
         columns, blends = [], self.settings.matching.similarities
@@ -186,7 +188,7 @@ class Matcher(Model):
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         codec = Codec.restore(symbols, section("source", arrays), settings)
         model = cls(codec, LearnedEdit.restore(symbols["aligner"], section("aligner", arrays)))
-        model.calibration = Calibration(**symbols["calibration"])
+        model.decision = Decision(**symbols["decision"])
         load_weights(model.networks, arrays)
         return model
 
@@ -200,7 +202,7 @@ class Matcher(Model):
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         (symbols, source), (edits, table) = self.codec.describe(), self.aligner.describe()
         arrays = prefixed("source", source) | prefixed("aligner", table) | weights_of(self.networks)
-        return symbols | {"aligner": edits, "calibration": asdict(self.calibration)}, arrays
+        return symbols | {"aligner": edits, "decision": asdict(self.decision)}, arrays
 
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None

@@ -30,7 +30,7 @@ class Example(NamedTuple):
 
 
 class MatchingProblem(MembersProblem):
-    metric = "f1"
+    metric = "likelihood"  # The geometric mean of the right labels' chances. F1 is noisier.
 
     def __init__(
         self,

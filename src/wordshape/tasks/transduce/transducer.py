@@ -55,10 +55,15 @@ class Transducer(Model):
         self.provenance, self.fields = {}, 1 + bool(codec.features.symbols)
         self.lexicon: Lexicon | None = None
         sizes = Sizes(codec.source.size, len(codec.features), len(codec.target))
-        build, count = NETWORKS.get(self.settings.model.architecture), self.settings.model.members
-        self.members: list[WordNetwork] = (
-            [build(self.settings, sizes) for _ in range(count)] if build else []
-        )
+        model = self.settings.model
+        build, encoders = NETWORKS.get(model.architecture), (model.encoder, model.second_encoder)
+        self.members: list[WordNetwork] = [
+            build(
+                self.settings.updated({"model.encoder": encoders[at % 2] or model.encoder}), sizes
+            )
+            for at in range(model.members)
+            if build
+        ]
         self.device = best_device()
         self.networks = nn.ModuleList(self.members).to(self.device).eval()
 
@@ -108,7 +113,11 @@ class Transducer(Model):
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
         require(settings, architecture=[*NETWORKS, "learned-edit"])
         if settings.model.architecture == "seq2seq":
-            require(settings, encoder=["transformer", "rnn"])
+            require(
+                settings,
+                encoder=["transformer", "rnn"],
+                second_encoder=[None, "transformer", "rnn"],
+            )
         if parent and not parent.members:
             raise UserError(
                 "A `learned-edit` model cannot be fine-tuned. Train it on all the data."

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordshape.edit.lattice import Floats
+from wordshape.tasks.calibration import Calibration
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Decision:
     """A logistic regression over one or more scores of a pair."""
 
     weights: list[float]
@@ -17,15 +18,14 @@ class Calibration:
     threshold: float = 0.5
 
     @classmethod
-    def fit(cls, scores: Floats, is_match: NDArray[np.bool_], invented: Floats) -> "Calibration":
+    def fit(cls, scores: Floats, is_match: NDArray[np.bool_], invented: Floats) -> "Decision":
         """`invented` are the scores of more matches, which have no say in the threshold."""
-        from sklearn.linear_model import LogisticRegression
-
-        every, labels = np.vstack([scores, invented]), [*is_match, *[True] * len(invented)]
+        every, labels = np.vstack([scores, invented]), np.append(is_match, [1] * len(invented))
         mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
-        fitted = LogisticRegression().fit((every - mean) / spread, labels)
-        weights = fitted.coef_[0] / spread
-        plain = cls(weights.tolist(), float(fitted.intercept_[0] - weights @ mean))
+        standard = ((every - mean) / spread).T
+        fitted = Calibration.fit(np.stack([0 * standard, standard], axis=-1), labels.astype(int))
+        weights = fitted.scales / spread
+        plain = cls(weights.tolist(), float(fitted.biases[1] - fitted.biases[0] - weights @ mean))
         return cls(plain.weights, plain.bias, best_threshold(plain.probabilities(scores), is_match))
 
     def logits(self, scores: Floats) -> Floats:

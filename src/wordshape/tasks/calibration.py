@@ -36,8 +36,7 @@ class Calibration:
             gradient = np.concatenate([(logits * errors).sum(axis=(1, 2)), errors.sum(axis=0)])
             return -(targets * log_probs).sum() + drift @ drift, gradient + 2 * drift
 
-        bounds = [(0, None)] * count + [(None, None)] * classes
-        found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+        found = minimize(loss, start, jac=True, method="L-BFGS-B").x
         return cls(found[:count].tolist(), found[count:].tolist())
 
     def log_probs(self, logits: Floats) -> Floats:
