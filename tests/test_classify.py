@@ -172,3 +172,9 @@ def test_the_commands_predict_evaluate_and_stress(cli, folder, write, tmp_path):
     report = json.loads((tmp_path / "report.json").read_bytes())
     assert report["metric"] == "f1"
     assert report["systems"][0]["clean"]["value"] > 60
+
+
+def test_to_abstain_is_a_miss_and_no_label_of_its_own():
+    outputs, truths = ["a"] * 50 + ["b"] * 49 + [""], ["a"] * 50 + ["b"] * 50
+    scores = wordshape.score(outputs, truths, wordshape.Scoring(metrics=["f1"]))
+    assert scores.values["f1"] == pytest.approx(99.5, abs=0.01)

@@ -13,6 +13,7 @@ from wordshape.edit.retrieval import Index
 from wordshape.glyphs.romanizing import romanize
 from wordshape.tasks.match.decision import Decision, best_threshold
 from wordshape.tasks.match.negatives import with_negatives
+from wordshape.text.lists import read_list
 from wordshape.text.records import read_matches
 
 
@@ -112,6 +113,7 @@ def test_labels_are_read_as_people_write_them(write, name, content):
     ("content", "cause"),
     [
         ("a\tb\t1\nc\td\tmaybe\n", "line 2, has the label 'maybe'"),
+        ("name_a\tname_b\na\tb\n", "--columns name_a,name_b"),
         ("a\tb\t1\nc\td\t\n", "line 2, has the label ''"),
         ("left\tright\tsame\na\tb\t0\n", "--columns left,right,same"),
     ],
@@ -189,3 +191,34 @@ def test_linking_holds_a_chunk_and_never_the_whole_matrix(tmp_path):
     tracemalloc.stop()
     assert firsts == list(range(1, 2001))
     assert peak < 30e6  # These rows of the matrix would take 400 MB.
+
+
+def test_the_shipped_matcher_is_not_fooled_by_rare_symbols():
+    model = wordshape.load("places")
+    strangers = [("123", "456"), ("10115", "75001"), ("???", "!!!"), ("-", "?"), ("Bonn", "Lyon")]
+    partners = [("Paris", "Paris"), ("Москва", "Moskva"), ("北京", "Beijing"), ("10115", "10115")]
+    assert max(model.predict(strangers)) < model.threshold < min(model.predict(partners))
+
+
+def test_rare_matches_and_lopsided_pairs_still_train(tmp_path):
+    rows = [(a, b, 0) for a, b, label in labelled(TRAIN[:190]) if not label]
+    rows += [(word * 40, "bak", 1) for word in TRAIN[:6]] + [("双" * 70, "shuang", 0)]
+    assert trained(rows, tmp_path, 12).provenance["validation"]["f1"] > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'City\r\nParis, Texas\r\n\r\n"Mexico City"\r\n'),
+        ("a.txt", "Paris, Texas\nMexico City\n"),
+        ("a.csv", "Our list\nid;Name\n1;Paris, Texas\n2;Mexico City\n"),
+    ],
+)
+def test_a_list_is_read_as_people_save_it(write, name, content):
+    texts = [entry.text for entry in read_list(write(name, content), None, "utf-8")]
+    assert texts == ["Paris, Texas", "Mexico City"]
+
+
+def test_a_bad_line_is_named_after_the_good_ones_are_answered(cli, folder, write):
+    result = cli("predict", folder, write("in", "bak\tbak\nbak\n"))
+    assert (result.status, len(result.out.split()), "line 2" in result.err) == (2, 1, True)

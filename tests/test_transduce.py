@@ -212,6 +212,8 @@ def test_the_feature_column_is_found(write, content):
     ("content", "remedy"),
     [
         ("geh\tging\t3\n", "--columns 1,2 "),
+        ("geh\t0.37\tG EY\n", "--columns 1,3 "),
+        ("arabic\tenglish\nآب\tabbe\n", "--columns arabic,english"),
         ("7\tgeh\tging\n", "--columns 2,3 "),
         ("source\ttarget\ttags\ngeh\tging\tPST\n", "--columns source,target,tags"),
     ],
@@ -237,7 +239,7 @@ def test_a_setting_that_the_task_cannot_use_is_refused(cli, write, tmp_path, tas
 
 def test_the_commands_predict_evaluate_and_explain(cli, folder, write, tmp_path):
     moved = shutil.copytree(folder, tmp_path / "moved")
-    lexicon = write("lexicon.tsv", "mol\tZ Z\n")
+    lexicon = write("lexicon.tsv", "mol\tZ Z\tnoun\n")
     assert cli("predict", moved, write("in", "bak\n\nmol\n"), "--lexicon", lexicon).out == (
         "B AA K\n\nZ Z\n"
     )
@@ -249,3 +251,13 @@ def test_the_commands_predict_evaluate_and_explain(cli, folder, write, tmp_path)
     assert json.loads(result.out)["edits"][-1]["target"] == "K"
     assert (tmp_path / "lattice.png").read_bytes().startswith(b"\x89PNG")
     assert cli("explain", moved, "ba" * 200).status == 2
+
+
+def test_spaced_ideographs_are_not_taken_for_symbols():
+    form = Form.of(["山田 太郎", "김 민수"], ["yamada taro", "kim minsu"], WordSettings())
+    assert (form.reads_symbols, form.writes_symbols) == (False, False)
+
+
+def test_the_shipped_transducers_know_plain_cases():
+    assert wordshape.load("en-g2p").predict(["cat", "Shape"]) == ["K AE T", "SH EY P"]
+    assert wordshape.load("ar-en-names").predict("مارتن") in ("martin", "marten")

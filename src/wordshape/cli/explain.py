@@ -1,5 +1,6 @@
 """The command `explain`."""
 
+import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,8 @@ from wordshape.cli.options import Input
 
 if TYPE_CHECKING:
     from wordshape.tasks.model import Explanation
+
+log = logging.getLogger(__name__)
 
 
 def explain(
@@ -34,6 +37,8 @@ def explain(
     from wordshape.cli.printing import print_json
 
     found = wordshape.load(model).explain((source, features) if features else source, target)
+    for warning in () if json else found.warnings:
+        log.warning("%s", warning)
     if plot:
         from wordshape.reports.lattice import plot_lattice
 

@@ -1,6 +1,7 @@
 """The command `link`."""
 
 import csv
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
@@ -13,6 +14,8 @@ from wordshape.errors import UserError
 if TYPE_CHECKING:
     from wordshape.tasks.match.linking import Link
     from wordshape.text.lists import Entry
+
+log = logging.getLogger(__name__)
 
 Linked = Iterable[tuple["Entry", list["Link"]]]
 
@@ -48,20 +51,32 @@ def link(
         threads: CPU threads to use.
     """
     from wordshape.tasks.match.matcher import Matcher
+    from wordshape.tasks.model import unseen_warnings
+    from wordshape.text.files import at_line
     from wordshape.text.lists import read_list
 
     limit_threads(threads)
     matcher = wordshape.load(model)
     if not isinstance(matcher, Matcher):
         raise UserError(f"{model} is a model for '{matcher.task}'. Linking needs one for 'match'.")
-    others = list(read_list(right, right_column or column, encoding))
+
+    def read(file: str, own_column: str | None) -> Iterator["Entry"]:
+        for entry in read_list(file, own_column or column, encoding):
+            with at_line(file, entry.line):
+                unseen.update(set(matcher.checked(entry.text)) - matcher.codec.alphabet.known)
+            yield entry
+
+    unseen: set[str] = set()
+    others = list(read(right, right_column))
     if not any(other.text for other in others):
         raise UserError(f"{right} holds no text to link to.")
-    entries, queries = tee(read_list(left, left_column or column, encoding))
+    entries, queries = tee(read(left, left_column))
     texts = [other.text for other in others]
     found = matcher.link((query.text for query in queries), texts, top=top, candidates=candidates)
     linked = ((entry, links) for links, entry in zip(found, entries, strict=True))
     (_print_json if json else _print_table)(linked, others)
+    for warning in unseen_warnings(sorted(unseen)):
+        log.warning("%s", warning)
 
 
 def _print_json(linked: Linked, others: Sequence["Entry"]) -> None:

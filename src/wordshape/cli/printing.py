@@ -12,7 +12,7 @@ from typing import Any
 
 from wordshape.errors import UserError
 from wordshape.tasks.model import CHUNK, Model, Prediction
-from wordshape.text.files import read_lines
+from wordshape.text.files import at_line, read_lines
 from wordshape.text.records import joined
 from wordshape.text.tables import Row, Table
 
@@ -32,7 +32,7 @@ class Printer:
 
     def print_lines(self, file: str, encoding: str) -> None:
         number = 0
-        for lines in as_they_come(read_lines(file, encoding)):
+        for lines in as_they_come(self._checked(file, enumerate(read_lines(file, encoding), 1))):
             for prediction in self._predict(lines):
                 number += 1
                 if self.as_json:
@@ -54,7 +54,8 @@ class Printer:
         if table.header and not self.as_json:
             table.write(sys.stdout, table.header, "output")
         rows, inputs = tee(chain(first, remaining))
-        for row, prediction in zip(rows, self._predict(map(_input, inputs)), strict=True):
+        texts = self._checked(file, ((row.line, _input(row)) for row in inputs))
+        for row, prediction in zip(rows, self._predict(texts), strict=True):
             if self.as_json:
                 named = dict(zip(table.header or (), row.whole, strict=False))
                 _print_prediction(
@@ -63,6 +64,12 @@ class Printer:
             else:
                 self._warn(row.line, prediction)
                 table.write(sys.stdout, row.whole, self._text(prediction))
+
+    def _checked(self, file: str, lines: Iterable[tuple[int, str]]) -> Iterator[str]:
+        for number, line in lines:
+            with at_line(file, number):
+                self.model.check(line)
+            yield line
 
     def _predict(self, texts: Iterable[str]) -> Iterator[Prediction]:
         return self.model.stream(texts, beam=self.beam, nbest=self.nbest)

@@ -13,6 +13,7 @@ from wordshape.text.symbols import CONTROLS, UNKNOWN, Symbols
 
 Word = Sequence[str]
 
+_PRIOR_ODDS = 10
 MOST_SYMBOLS = 2000
 """On each side, since the table grows with their product. Rarer ones count as one unknown."""
 
@@ -77,13 +78,20 @@ class LearnedEdit:
         return totals + float(self.table[0, 0])
 
     def log_odds(self, pairs: Sequence[tuple[Word, Word]], threads: int | None = None) -> Floats:
-        """log p(x, y) / p(x) p(y). Unlike p(x, y), it does not mostly measure length."""
+        """log p(x, y) / p(x) p(y). Unlike p(x, y), it does not mostly measure length.
+
+        Two rare symbols are both so unlikely that any edit between them would look telling. So
+        each edit gets one count's worth of a prior: for it if it keeps a symbol, else against.
+        """
         chances = np.exp(self.table)
-        margins = [np.log(chances.sum(axis=axis).clip(min=1e-300)) for axis in (1, 0)]
-        for margin in margins:
-            margin -= np.logaddexp.reduce(margin[1:])
-            margin[0] = 0
-        odds = self.table - margins[0][:, None] - margins[1]
+        rows, columns = (chances.sum(axis=axis) for axis in (1, 0))
+        rows, columns = rows / rows[1:].sum(), columns / columns[1:].sum()
+        rows[0] = columns[0] = 1
+        count = chances[chances > 0].min() * len(self.target)  # Smoothing spread one over each row.
+        prior = np.full_like(chances, 1 / _PRIOR_ODDS)
+        shared = [symbol for symbol in self.source.symbols if symbol in self.target]
+        prior[self.source.encode(shared), self.target.encode(shared)] = _PRIOR_ODDS
+        odds = np.log((chances + count * prior) / (np.outer(rows, columns) + count))
         return solve_table(odds, *self._packed(pairs), threads=threads)[0]
 
     def arcs(self, source: Word, target: Word) -> Floats:

@@ -24,6 +24,8 @@ def f1(outputs: Sequence[str], references: References, positive: str | None = No
         uses = np.bincount(true, weights, len(numbers)) + np.bincount(given, weights, len(numbers))
         if positive is not None:
             return float(200 * hits[0] / max(1, uses[0]))
+        if "" in numbers and numbers[""] not in true:
+            uses[numbers[""]] = 0  # To give no label is a miss, but no label of its own.
         return float(100 * np.mean(2 * hits[uses > 0] / uses[uses > 0]))
 
     average = "average:macro" if positive is None else f"positive:{positive}"

@@ -17,6 +17,7 @@ from wordshape.text.words import lower_first, nfc
 Vocabulary = Iterable[str] | Mapping[str, int]
 
 _MOST_COMPONENTS = 128
+_UNSEEN = 2**30  # The id of an unseen character is this plus its code point.
 _PRINTABLE = "".join(map(chr, range(32, 127)))
 
 
@@ -80,7 +81,7 @@ class VisualEmbedding(nn.Module):
         return self(torch.arange(self.num_embeddings, device=self.table.device))
 
     def encode(self, texts: str | Sequence[str]) -> Tensor:
-        """Ids, (texts, length) or (length,). An unseen character's lies past the vocabulary."""
+        """Ids, (texts, length) or (length,). An unseen character's lies far past the vocabulary."""
         if isinstance(texts, str):
             return self.encode([texts])[0]
         read = [lower_first(t) if self.settings.lower_first else t for t in map(nfc, texts)]
@@ -88,7 +89,7 @@ class VisualEmbedding(nn.Module):
         if self.padding_idx is None and any(len(text) < longest for text in read):
             raise ValueError("texts of different lengths need a padding_idx")
         rows = [
-            [self.ids.get(c, self.num_embeddings + ord(c)) for c in text]
+            [self.ids.get(c, _UNSEEN + ord(c)) for c in text]
             + [self.padding_idx] * (longest - len(text))
             for text in read
         ]
@@ -102,9 +103,9 @@ class VisualEmbedding(nn.Module):
             table = (
                 table * (torch.arange(len(table), device=table.device) != self.padding_idx)[:, None]
             )
-        is_unseen = input >= self.num_embeddings
+        is_unseen = input >= _UNSEEN
         if is_unseen.any():
-            points, rows = (input[is_unseen] - self.num_embeddings).unique(return_inverse=True)
+            points, rows = (input[is_unseen] - _UNSEEN).unique(return_inverse=True)
             table = torch.cat([table, torch.stack([self._unseen(chr(p)) for p in points.tolist()])])
             input = input.masked_scatter(is_unseen, (rows + self.num_embeddings).to(input.dtype))
         return F.embedding(input, self.projection(table) if self.projection else table)

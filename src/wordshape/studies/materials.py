@@ -1,7 +1,8 @@
 """The tables that a study's cells train and test on."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
@@ -9,11 +10,13 @@ from filelock import FileLock
 
 from wordshape.datasets import DATASETS, fetch
 from wordshape.errors import UserError
+from wordshape.folder import WEIGHTS, locate
 from wordshape.noise import Noise
 from wordshape.studies.recipe import Setup
 from wordshape.tasks import model_class
 from wordshape.text.files import make_folder
 from wordshape.text.pairs import Pair
+from wordshape.text.tables import is_table
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Materials:
     store: Path
     """Where fetched data is kept."""
     download: Path | None
+    _digests: dict[Path, bytes] = field(default_factory=dict)
 
     def path(self, setup: Setup, part: str) -> Path:
         if setup.data in DATASETS:
@@ -30,7 +34,24 @@ class Materials:
         folder = self.home / Path(setup.data).expanduser()
         if not folder.is_dir():
             raise UserError(f"{folder} is neither a folder nor one of: {', '.join(DATASETS)}.")
-        return min(folder.glob(f"{part}.*"), default=folder / f"{part}.tsv")
+        found = [path for path in sorted(folder.glob(f"{part}.*")) if is_table(path, [])]
+        if len(found) > 1:
+            raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one.")
+        return found[0] if found else folder / f"{part}.tsv"
+
+    def model(self, name: str) -> Path:
+        return locate(self.home / name if (self.home / name).is_dir() else name)
+
+    def stamp(self, setup: Setup) -> str:
+        """A digest of the user's own tables and model, so that new ones mean new results."""
+        paths = [self.model(setup.model) / WEIGHTS] if setup.model else []
+        if setup.data not in DATASETS:
+            parts = sorted({"train", "valid", *(test.part for test in setup.tests.values())})
+            paths += [path for part in parts if (path := self.path(setup, part)).is_file()]
+        for path in set(paths).difference(self._digests):
+            self._digests[path] = hashlib.sha256(path.read_bytes()).digest()
+        whole = hashlib.sha256(b"".join(self._digests[path] for path in paths))
+        return whole.hexdigest()[:6] if paths else ""
 
     def pairs(self, setup: Setup, part: str) -> list[Pair]:
         pairs = model_class(setup.task).read(self.path(setup, part))

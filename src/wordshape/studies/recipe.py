@@ -117,7 +117,8 @@ def _rows(recipe: Recipe) -> Iterator[tuple[dict[str, str], list[dict[str, Any]]
             for key, options in grid.items()
         ]
         for places in product(*axes):
-            names = (key.rpartition(".")[2] for key in grid)
+            short = [key.rpartition(".")[2] for key in grid]
+            names = short if len(set(short)) == len(short) else list(grid)
             labels = dict(zip(names, (label for label, _ in places), strict=True))
             if labels in seen:
                 raise UserError(f"Two rows are named {', '.join(labels.values())}.")
@@ -149,7 +150,7 @@ def _check(setup: Setup, recipe: Recipe) -> None:
     """Fail now, and not hours into the study."""
     task = model_class(setup.task)
     preset = read_preset(task.presets, setup.preset or task.default_preset, 0)
-    Settings().updated(preset | setup.settings)
+    task.apply(Settings().updated(preset), setup.settings)
     Budget(setup.minutes, setup.steps)
     Scoring(metrics=setup.metrics)
     for noise in (noise for test in setup.tests.values() for noise in test.noise):

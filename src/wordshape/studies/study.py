@@ -1,10 +1,8 @@
 """Run each cell of a recipe once."""
 
-import hashlib
 import json
 import logging
 import time
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,6 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from wordshape.datasets import DATASETS
 from wordshape.errors import UserError
 from wordshape.folder import CHECKPOINT, DESCRIPTION, blaming
 from wordshape.metrics import Estimate, Scoring
@@ -48,8 +45,7 @@ def study(
     path, folder = Path(recipe).expanduser(), Path(out).expanduser() / ("smoke" if smoke else "")
     plan, cells = read_recipe(path, smoke=smoke)
     materials = Materials(path.parent, folder / "data", Path(download) if download else None)
-    stamps = _stamps(cells, materials)
-    places = [folder / "cells" / f"{cell.name}{stamps[cell.setup.data]}" for cell in cells]
+    places = [folder / "cells" / f"{cell.name}{materials.stamp(cell.setup)}" for cell in cells]
     for at in range(shard[0] - 1, len(cells), shard[1]):
         make_folder(places[at])
         try:
@@ -66,28 +62,15 @@ def study(
     return summary
 
 
-def _stamps(cells: Sequence[Cell], materials: Materials) -> dict[str, str]:
-    """A digest of each folder of the user's own tables, so that new data means new results."""
-    stamps = dict.fromkeys(DATASETS, "")
-    for name, setup in {cell.setup.data: cell.setup for cell in cells}.items():
-        if name not in DATASETS:
-            tests = (c.setup.tests.values() for c in cells if c.setup.data == name)
-            digest = hashlib.sha256()
-            for part in sorted({"train", "valid", *(t.part for some in tests for t in some)}):
-                if (path := materials.path(setup, part)).is_file():
-                    digest.update(hashlib.sha256(path.read_bytes()).digest())
-            stamps[name] = digest.hexdigest()[:6]
-    return stamps
-
-
 def _run(cell: Cell, place: Path, materials: Materials) -> None:
     import torch
 
     setup, began = cell.setup, time.monotonic()
     tests = {test.part: materials.pairs(setup, test.part) for test in setup.tests.values()}
     if setup.model:
-        own = materials.home / setup.model
-        model = load(own if own.is_dir() else setup.model)
+        model = load(materials.model(setup.model))
+        if model.task != setup.task:
+            raise UserError(f"{setup.model} is a model for '{model.task}', not '{setup.task}'.")
     else:
         model = _trained(cell, place / "model", materials)
     scoring, scores = Scoring(metrics=setup.metrics, positive=setup.positive), {}

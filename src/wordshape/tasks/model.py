@@ -1,7 +1,7 @@
 """What the models of all tasks offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from wordshape.arrays import Arrays
 from wordshape.errors import UserError
 from wordshape.folder import write_model
 from wordshape.metrics import Scores, Scoring, score
-from wordshape.settings import DecodingSettings, Settings
+from wordshape.settings import DecodingSettings, Settings, flatten
 from wordshape.text.files import MAX_LINE
 from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs, split_pairs
 from wordshape.text.records import joined
@@ -64,6 +64,7 @@ class Explanation:
     """Whose edits these are: `model`, or the `learned-edit` distance that is stored with it."""
     probability: float | None = None
     """A matcher's probability for the pair, or a transducer's for its own output."""
+    warnings: tuple[str, ...] = ()
 
 
 class Model(ABC):
@@ -107,6 +108,9 @@ class Model(ABC):
                 raise UserError(f"An input has over {MAX_LINE:,} characters. Split it.")
             yield from self._predict(chunk, decoding, nbest)
 
+    def check(self, line: str) -> None:  # noqa: B027 (most models take any line)
+        """Refuse a line of input that the model cannot take."""
+
     def _is_one(self, texts: object) -> bool:
         if isinstance(texts, tuple) and len(texts) == self.fields > 1:
             return all(isinstance(field, str) and "\t" not in field for field in texts)
@@ -123,6 +127,17 @@ class Model(ABC):
     def abstaining(self, below: float) -> Self:
         """A model whose output is empty where no label reaches this probability."""
         raise UserError(f"Only classifiers abstain. This model's task is {self.task}.")
+
+    @classmethod
+    def apply(cls, settings: Settings, changes: Mapping[str, Any]) -> Settings:
+        """Make a user's changes, refusing those that would have no effect in this task."""
+        changed = settings.updated(changes)
+        if unused := [key for key in flatten(changes) if key.partition(".")[0] not in cls.sections]:
+            raise UserError(
+                f"The task '{cls.task}' has no use for '{unused[0]}'. It reads the sections "
+                f"{', '.join(cls.sections)}."
+            )
+        return changed
 
     @classmethod
     def hold_out(cls, pairs: Sequence[Pair], size: int, seed: int) -> list[list[Pair]]:
@@ -202,7 +217,9 @@ class Model(ABC):
     ) -> list[Prediction]: ...
 
 
-def unseen_warning(symbols: Sequence[str]) -> str:
+def unseen_warnings(unseen: Iterable[str]) -> tuple[str, ...]:
+    """One warning that names these symbols, or none if there are none."""
+    symbols = list(dict.fromkeys(unseen))
     named = ", ".join(f"{s} (U+{ord(s):04X})" if len(s) == 1 else s[:20] for s in symbols[:10])
     more = f" and {len(symbols) - 10} more" if len(symbols) > 10 else ""
-    return f"characters not seen in training: {named}{more}"
+    return (f"characters not seen in training: {named}{more}",) if symbols else ()

@@ -18,6 +18,8 @@ from wordshape.training.problem import Batch, Position
 
 
 class ModelProblem:
+    hopeless = 100.0  # Guessing among a million classes costs 14.
+
     def __init__(self, model: Model, valid: Sequence[Pair], folder: Path, seed: int) -> None:
         self.model, self.valid, self.folder, self.seed = model, valid, folder, seed
 

@@ -172,28 +172,18 @@ class Run:
             preset = read_preset(
                 self._class.presets, self.preset or self._class.default_preset, pairs
             )
-            return self._updated(Settings().updated(preset))
+            return self._class.apply(Settings().updated(preset), self.settings)
         if parent.task != self.task:
             raise UserError(f"{self.parent} is a model for '{parent.task}', not '{self.task}'.")
         is_tuned = parent.provenance.get("parent") is not None
         rate = parent.settings.training.learning_rate / (1 if is_tuned else 4)
         return self._changed(parent.settings.updated({"training.learning_rate": rate}), parent)
 
-    def _updated(self, settings: Settings) -> Settings:
-        changed = settings.updated(self.settings)
-        for key in flatten(self.settings):
-            if key.partition(".")[0] not in (sections := self._class.sections):
-                raise UserError(
-                    f"The task '{self.task}' has no use for '{key}'. It reads the sections "
-                    f"{', '.join(sections)}."
-                )
-        return changed
-
     def _changed(self, settings: Settings, model: Model) -> Settings:
         """Apply the user's changes, none of which may alter the shape of an existing model."""
         if self.preset not in (None, preset := model.provenance.get("preset")):
             raise UserError(f"The model was made with the preset '{preset}'. Leave out --preset.")
-        changed = self._updated(settings)
+        changed = self._class.apply(settings, self.settings)
         before, after = flatten(settings.model_dump()), flatten(changed.model_dump())
         for key in before:
             if key.startswith(_FIXED) and before[key] != after[key]:

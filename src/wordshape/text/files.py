@@ -28,6 +28,15 @@ def display_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+@contextmanager
+def at_line(path: FilePath, number: int) -> Iterator[None]:
+    """Add the place to the message of an error in the block."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{display_name(path)}, line {number}: {error}") from None
+
+
 def read_lines(path: FilePath, encoding: str = "utf-8", *, raw: bool = False) -> Iterator[str]:
     """The lines of a file, gzipped file or `-`, one at a time. Only LF and CRLF end a line.
 

@@ -16,6 +16,7 @@ from wordshape.text.words import fold, nfc
 log = logging.getLogger(__name__)
 
 COLUMNS = ("source", "target")
+IN_MEMORY = "The data"
 _IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])id$")
 
 
@@ -85,13 +86,14 @@ def numbered_rows(
     *,
     names: Sequence[str] = COLUMNS,
     optional: str | None = None,
+    may_ignore: bool = False,
     lines: list[str] | None = None,
 ) -> tuple[str, Rows]:
     """The data's name in messages, and its rows. `lines` are a table's, if they have been read."""
     items = [data] if isinstance(data, str | os.PathLike) else list(data)
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
     if not paths:
-        return "The data", enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
+        return IN_MEMORY, enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
     name = " and ".join(map(display_name, paths))
     if len(paths) == 2:
         return name, enumerate(zip(*read_aligned(paths, layout.encoding), strict=True), 1)
@@ -111,12 +113,12 @@ def numbered_rows(
         encoding=layout.encoding,
         lines=lines,
     )
-    return name, _table_rows(table)
+    return name, _table_rows(table, may_ignore)
 
 
-def _table_rows(table: Table) -> Rows:
+def _table_rows(table: Table, may_ignore: bool) -> Rows:
     for row in table:
-        if table.optional and len(row.values) == 2:
+        if table.optional and not may_ignore and len(row.values) == 2:
             _refuse_unread_column(table, row)
         yield row.line, row.values
 

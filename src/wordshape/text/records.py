@@ -1,16 +1,20 @@
 """The rows of tasks other than translation: words with features, labelled texts and pairs."""
 
 import logging
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 from wordshape.errors import UserError
-from wordshape.text.pairs import Data, Layout, Pair, keep_pairs, numbered_rows
+from wordshape.text.pairs import IN_MEMORY, Data, Layout, Pair, Rows, keep_pairs, numbered_rows
+from wordshape.text.tables import are_headings
 from wordshape.text.words import nfc, tidy
 
 log = logging.getLogger(__name__)
 
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]-?\d+)?")
 LABELLED = ("text", "label")
 MATCH, NON_MATCH = "1", "0"
 # Spreadsheets write their truth values in the user's language.
@@ -28,36 +32,37 @@ def joined(fields: str | Sequence[str]) -> str:
     return "\t".join(field.replace("\t", " ") for field in fields)
 
 
-def read_words(data: Data, layout: Layout | None = None) -> list[Pair]:
-    """Rows of `source`, `target` and perhaps `features`, which then follow the source."""
+def read_words(data: Data, layout: Layout | None = None, *, features: bool = True) -> list[Pair]:
+    """Rows of `source`, `target` and perhaps `features`, which then follow the source.
+
+    Without `features`, further columns are passed over.
+    """
     if pairs := _already_read(data):
         return pairs
     layout = layout or Layout()
-    name, found = numbered_rows(data, layout, optional="features")
-    rows = [(number, _three(name, number, row)) for number, row in found]
-    if rows and not layout.columns and all(str(row[2]).strip().isdecimal() for _, row in rows):
-        raise UserError(
-            f"{name} has numbers in its third column. Give --columns 1,2 if they are counts, "
-            "or --columns 1,2,3 if they are features."
-        )
-    if rows and not layout.columns and all(row[0].isdecimal() and row[2] for _, row in rows):
-        raise UserError(
-            f"{name} has numbers in its first column. Give --columns 2,3 if they are ids, "
-            "or --columns 1,2,3 if they are the sources."
-        )
-    width = 1 + any(features is not None for _, (_, _, features) in rows)
-    return keep_pairs(
-        name,
-        (
-            (number, (source and joined([source, tidy(str(features or ""))][:width]), target))
-            for number, (source, target, features) in rows
-        ),
+    name, found = numbered_rows(data, layout, optional="features", may_ignore=not features)
+    rows = [(n, _three(name, n, row)) for n, row in _without_heading(name, found, layout)]
+    has_third = any(third is not None for _, (_, _, third) in rows)
+    for at in range(2 + features) if has_third and not layout.columns else ():
+        if all(_NUMBER.fullmatch(str(row[at]).strip()) for _, row in rows):
+            others = ",".join(str(column + 1) for column in range(3) if column != at)
+            raise UserError(
+                f"{name} has only numbers in column {at + 1}. Give --columns {others} to pass them "
+                "by, or --columns 1,2,3 to read source, target and features."
+            )
+    width = 1 + (has_third and features)
+    lines = (
+        (number, (source and joined([source, tidy(str(third or ""))][:width]), target))
+        for number, (source, target, third) in rows
     )
+    return keep_pairs(name, lines)
 
 
 def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `text` and `label`. Labels that differ only in case or spacing are one."""
-    name, rows = numbered_rows(data, layout or Layout(), names=LABELLED)
+    layout = layout or Layout()
+    name, rows = numbered_rows(data, layout, names=LABELLED)
+    rows = _without_heading(name, rows, layout)
     written = ((n, [row[0], *(str("" if v is None else v) for v in row[1:])]) for n, row in rows)
     pairs = keep_pairs(name, written)
     counts, usual = Counter(pair.target for pair in pairs), dict[str, str]()
@@ -69,6 +74,9 @@ def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
             f"{name} has {len(usual):,} labels for {texts:,} different texts. If its labels come "
             "first, give --columns 2,1."
         )
+    first = pairs[0].target
+    if not layout.columns and counts[first] == 1 and are_headings([first]) and name != IN_MEMORY:
+        raise _unknown_header(name, pairs[0])
     if merged := [label for label in counts if tidy(nfc(label)) != usual[label_key(label)]]:
         log.warning("%s: %r is read as %r.", name, merged[0], usual[label_key(merged[0])])
     return [Pair(text, usual[label_key(label)]) for text, label in pairs]
@@ -82,15 +90,16 @@ def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `left`, `right` and perhaps `label`. Without labels, every pair is a match."""
     if pairs := _already_read(data):
         return pairs
-    name, rows = numbered_rows(data, layout or Layout(), names=("left", "right"), optional="label")
+    layout = layout or Layout()
+    name, rows = numbered_rows(data, layout, names=("left", "right"), optional="label")
 
     def labelled() -> Iterator[tuple[int, tuple[str, str]]]:
-        for number, row in rows:
+        for number, row in _without_heading(name, rows, layout):
             left, right, label = _three(name, number, row)
             if not (left and right):
                 yield number, (left or right, "")
-            elif (key := MATCH if label is None else str(label).strip().lower()) in _LABELS:
-                yield number, (joined([left, right]), _LABELS[key])
+            elif known := MATCH if label is None else match_label(label):
+                yield number, (joined([left, right]), known)
             else:
                 raise UserError(
                     f"{name}, line {number}, has the label {label!r:.40}. Use 1 and 0, true and "
@@ -98,6 +107,26 @@ def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
                 )
 
     return keep_pairs(name, labelled())
+
+
+def _without_heading(name: str, rows: Rows, layout: Layout) -> Rows:
+    """Refuse a header with unknown names. Which column is which would be a guess."""
+    for index, (number, row) in enumerate(rows):
+        if not (index or layout.columns or name == IN_MEMORY) and are_headings(row):
+            raise _unknown_header(name, row)
+        yield number, row
+
+
+def _unknown_header(name: str, row: Sequence[str]) -> UserError:
+    numbers = ",".join(str(at + 1) for at in range(len(row)))
+    return UserError(
+        f"{name} seems to begin with a header. Name its columns in the task's order, as in "
+        f"--columns {shlex.quote(','.join(row))}. If that line is data, give --columns {numbers}."
+    )
+
+
+def match_label(label: object) -> str | None:
+    return _LABELS.get(str(label).strip().lower())
 
 
 def _already_read(data: Data) -> list[Pair] | None:

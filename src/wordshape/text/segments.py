@@ -11,6 +11,7 @@ from wordshape.text.words import nfc, tidy
 
 _HANGUL = re.compile("[가-힣]+")
 _MODIFIERS = regex.compile(r"[\p{M}\p{Lm}]")
+_WIDE = regex.compile(r"\p{East_Asian_Width=Wide}")
 _SAMPLE = 5000
 
 
@@ -19,7 +20,8 @@ def are_symbols(texts: Sequence[str]) -> bool:
     lines = [_MODIFIERS.sub("", text).split() for text in texts[:: 1 + len(texts) // _SAMPLE]]
     if sum(len(line) > 1 for line in lines) <= len(lines) / 10:
         return False
-    sizes = [len(token) for line in lines for token in line]
+    # An ideograph or a syllable counts double: "山田 太郎" is two words, not two symbols.
+    sizes = [len(token) + len(_WIDE.findall(token)) for line in lines for token in line]
     return sum(size > 4 for size in sizes) <= len(sizes) / 10 and sum(sizes) <= 2.3 * len(sizes)
 
 

@@ -20,6 +20,13 @@ log = logging.getLogger(__name__)
 _HEAD = 50  # Rows that settle the delimiter, the width and the place of the header.
 _QUOTED = regex.compile(r'"(?:[^"]|"")*"')
 _USUAL_NAMES = {"id", "source", "target", "text", "label", "sentence", "translation", "reference"}
+_HEADINGS = """
+word words name names text lemma form features tags label labels category class sentiment intent
+topic review message comment gender pronunciation phones phonemes ipa spelling latin english
+arabic native original romanization transliteration normalized input output source target left
+right match city town place country company title alias id
+"""
+_HEADING_WORDS = frozenset(_HEADINGS.split())
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_OBJECT = regex.compile(r'(?!.*\t)\s*\{\s*"[^"]*"\s*:')
 _FORMULA = regex.compile(r"[=+\-@\t\r](?![\d.,]*$)")
@@ -199,7 +206,7 @@ class Table:
         positions = self._positions(first if is_numbered else names)
         if positions is None or (not is_numbered and _width(first) != len(names)):
             raise self._no_such_columns(f"{self.name}, line {number},", first)
-        if is_numbered and _are_usual_names(first):
+        if is_numbered and (_are_usual_names(first) or (len(first) > 1 and are_headings(first))):
             self.header = first
             return head.index((number, first)) + 1, positions
         if _looks_like_names([cells for _, cells in head]):
@@ -226,7 +233,7 @@ class Table:
         shown = ", ".join(repr(cell[:30]) for cell in found[:8])
         return UserError(
             f"{place} has {len(found)} column(s), {shown}, and not {' and '.join(self.columns)}. "
-            "Choose columns by name or number with --columns (in predict, --column). "
+            "Choose columns by name or number with --columns (in predict and link, --column). "
             "They are separated by tabs, or in a .csv file by commas or semicolons."
         )
 
@@ -239,6 +246,12 @@ def inert(cell: str) -> str:
 def is_table(path: FilePath, lines: Sequence[str]) -> bool:
     """Whether a file's name, or a header in its first line, leaves no doubt that it is a table."""
     return _suffix(path) in (".tsv", ".csv", *_JSON_SUFFIXES) or _has_field_names(lines)
+
+
+def are_headings(cells: Sequence[str]) -> bool:
+    """Whether each cell is like the name of a column: `Review Text`, `name_a`, `city`."""
+    named = [regex.findall(r"\p{L}+", cell.lower()) for cell in cells if cell.strip()]
+    return bool(named) and all(len(w) <= 3 and not _HEADING_WORDS.isdisjoint(w) for w in named)
 
 
 def has_header(lines: Sequence[str], names: Sequence[str]) -> bool:

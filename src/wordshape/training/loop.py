@@ -25,8 +25,6 @@ from wordshape.training.optimizer import Average, Optimizer
 from wordshape.training.problem import Batch, Problem
 from wordshape.training.schedule import Schedule, State
 
-_HOPELESS_LOSS = 100  # Guessing among a million classes costs 14.
-
 
 class Trainer:
     """Trains a problem's module, keeping its best average and a checkpoint in `folder`."""
@@ -127,7 +125,7 @@ class Trainer:
             loss = self.problem.loss(batch.content)
         torch.autograd.backward(loss)
         norm = torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0)
-        if not (loss.item() < _HOPELESS_LOSS and norm.isfinite()):
+        if not (loss.item() < self.problem.hopeless and norm.isfinite()):
             raise self._diverged(loss.item())
         return loss.item()
 

@@ -23,6 +23,8 @@ class Problem(Protocol):
     """The number of training examples."""
     metric: str
     """The validation score that picks the best weights. Higher is better."""
+    hopeless: float
+    """A loss from which training counts as diverged."""
 
     def batches(self, start: Position) -> Iterator[Batch]:
         """Endless, and a function of the seed and the position alone."""

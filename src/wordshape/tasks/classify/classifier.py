@@ -22,7 +22,7 @@ from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.calibration import Calibration, Floats
 from wordshape.tasks.classify.codec import Codec
-from wordshape.tasks.model import Alternative, Model, Prediction, unseen_warning
+from wordshape.tasks.model import Alternative, Model, Prediction, unseen_warnings
 from wordshape.tasks.presets import require
 from wordshape.tasks.weights import inherit, load_weights, weights_of
 from wordshape.text.pairs import Data, Layout, Pair, split_pairs
@@ -193,7 +193,7 @@ class Classifier(Model):
 
     def _warnings(self, text: str) -> tuple[str, ...]:
         unseen = sorted(c for c in set(text).difference(self.codec.alphabet.known) if c != " ")
-        warnings = [unseen_warning(unseen)] if unseen else []
+        warnings = list(unseen_warnings(unseen))
         limit = self.settings.labels.characters
         if len(text) > limit and self.settings.model.architecture != "none":
             warnings.append(f"the network read only the first {limit:,} characters")

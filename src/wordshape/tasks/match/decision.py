@@ -21,7 +21,7 @@ class Decision:
     def fit(cls, scores: Floats, is_match: NDArray[np.bool_], invented: Floats) -> "Decision":
         """`invented` are the scores of more matches, which have no say in the threshold."""
         every, labels = np.vstack([scores, invented]), np.append(is_match, [1] * len(invented))
-        mean, spread = every.mean(axis=0), every.std(axis=0) + 1e-9
+        mean, spread = every.mean(axis=0), every.std(axis=0).clip(min=0.05)
         standard = ((every - mean) / spread).T
         fitted = Calibration.fit(np.stack([0 * standard, standard], axis=-1), labels.astype(int))
         weights = fitted.scales / spread

@@ -25,15 +25,22 @@ from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.alphabet import Word
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.match import similarities
-from wordshape.tasks.match.decision import Decision
 from wordshape.tasks.match.codec import Codec, ordered
+from wordshape.tasks.match.decision import Decision
 from wordshape.tasks.match.linking import Link, link
 from wordshape.tasks.match.negatives import with_negatives
-from wordshape.tasks.model import MAX_ALIGNED, Explanation, Input, Model, Prediction, unseen_warning
+from wordshape.tasks.model import (
+    MAX_ALIGNED,
+    Explanation,
+    Input,
+    Model,
+    Prediction,
+    unseen_warnings,
+)
 from wordshape.tasks.presets import require
 from wordshape.tasks.weights import inherit, load_weights, weights_of
-from wordshape.text.pairs import Data, Layout, Pair
-from wordshape.text.records import MATCH, NON_MATCH, joined, read_matches
+from wordshape.text.pairs import Data, Layout, Pair, split_pairs
+from wordshape.text.records import MATCH, NON_MATCH, joined, match_label, read_matches
 from wordshape.training.hardware import best_device
 
 if TYPE_CHECKING:
@@ -45,6 +52,7 @@ NETWORKS: dict[str, type[PairNetwork]] = {
     "cls": JointClassifier,
 }
 _BATCH_CELLS = 60_000
+_SURE = 4  # A logit.
 
 
 class Matcher(Model):
@@ -84,6 +92,8 @@ class Matcher(Model):
 
     def checked(self, text: str) -> Word:
         """The symbols that the model reads."""
+        if not isinstance(text, str):
+            raise UserError(f"A matcher takes strings, not {text!r:.40}.")
         if len(text) > 8 * MAX_ALIGNED or len(word := self.codec.read(text)) > MAX_ALIGNED:
             raise UserError(
                 f"A matcher takes texts of up to {MAX_ALIGNED} symbols, and one is longer: "
@@ -91,12 +101,24 @@ class Matcher(Model):
             )
         return word
 
+    def check(self, line: str) -> None:
+        for text in _two(line) if line.strip() else ():
+            self.checked(text)
+
+    def fitting(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """Those that are short enough as the model reads them, which may be longer than written."""
+        sizes = (max(len(self.codec.read(text)) for text in _two(pair.source)) for pair in pairs)
+        return [pair for pair, size in zip(pairs, sizes, strict=True) if size <= MAX_ALIGNED]
+
     def explain(self, source: Input, target: str | None = None) -> Explanation:
-        texts = _two(joined(source) if target is None else joined([joined(source), target]))
+        if target is None and "	" not in joined(source):
+            raise UserError("A matcher explains two texts. Give the second too.")
+        (prediction,) = self.stream(joined(source if target is None else [joined(source), target]))
+        texts = _two(prediction.input)
         given = self.checked(texts[0]), self.checked(texts[1])
         left, right = ordered(*given)
         network, aligner = next(iter(self.members), None), "model"
-        if isinstance(network, EditMatcher) and not self.settings.matching.similarities:
+        if isinstance(network, EditMatcher):
             with torch.no_grad():
                 arcs = network.arcs(to_tensors(self.codec.batch([(left, right)]), self.device))
             script = Script.best(arcs[0].cpu(), [*left, ""], [*right, ""])
@@ -106,7 +128,7 @@ class Matcher(Model):
             script = Script.best(self.aligner.arcs(left, right), [*left], [*right])
             aligner = "learned-edit" if network else "model"
         script = script if left == given[0] else script.reversed()
-        return Explanation(*texts, script, aligner, float(self.probabilities([texts])[0]))
+        return Explanation(*texts, script, aligner, prediction.output, prediction.warnings)
 
     def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
         pairs = with_negatives(pairs, self.settings.matching.negatives)
@@ -114,9 +136,7 @@ class Matcher(Model):
 
     def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
         """Calibrate on these pairs, and then score them."""
-        limit = self.settings.training.max_length
-        pairs = [pair for pair in pairs if len(pair.source) <= min(limit, MAX_ALIGNED)]
-        pairs = with_negatives(pairs, self.settings.matching.negatives)
+        pairs = with_negatives(self.fitting(pairs), self.settings.matching.negatives)
         texts, dice = [_two(pair.source) for pair in pairs], Dice(0)
         chosen = dice.sample(texts, int(self.settings.matching.typos * len(texts)))
         mistyped = [(text, typo(text, dice)) for text, _ in chosen]
@@ -130,7 +150,9 @@ class Matcher(Model):
     def _judge(self, scores: Floats, pairs: Sequence[Pair], scoring: Scoring) -> Scores:
         are_matches = self.decision.probabilities(scores) >= self.threshold
         labels = [MATCH if is_match else NON_MATCH for is_match in are_matches]
-        metrics, positive = scoring.metrics or self.metrics, scoring.positive or MATCH
+        metrics, positive = scoring.metrics or self.metrics, match_label(scoring.positive or MATCH)
+        if positive is None:
+            raise UserError("For a matcher, --positive is 1 or 0.")
         scoring = replace(scoring, metrics=metrics, positive=positive)
         return score(labels, [pair.target for pair in pairs], scoring)
 
@@ -161,11 +183,28 @@ class Matcher(Model):
             logits[rows] = (
                 torch.stack([member(batch) for member in self.members]).mean(0).cpu().numpy()
             )
+        # To a network all unseen symbols are alike. Where they prevail, plain similarity stands in.
+        known = self.codec.alphabet.known
+        for row, pair in enumerate(words):
+            if any(
+                2 * sum(s in known for s in w) < len(w) for w in pair if not known.issuperset(w)
+            ):
+                logits[row] = _SURE * (2 * Levenshtein.normalized_similarity(*pair) - 1)
         return logits
 
     @classmethod
     def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
         return read_matches(data, layout)
+
+    @classmethod
+    def hold_out(cls, pairs: Sequence[Pair], size: int, seed: int) -> list[list[Pair]]:
+        """Draws again until both parts have both labels."""
+        labels = {pair.target for pair in pairs}
+        for attempt in range(50):
+            parts = split_pairs(pairs, [max(size, min(6, len(pairs) // 2))], seed + attempt)
+            if all({pair.target for pair in part} == labels for part in parts):
+                return parts
+        raise UserError("One label is too rare for any validation pairs to be held out. Add more.")
 
     @classmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
@@ -213,14 +252,11 @@ class Matcher(Model):
         predictions = []
         for text, pair, found in zip(texts, pairs, self.probabilities(pairs).tolist(), strict=True):
             words, known = [self.codec.read(side) for side in pair], self.codec.alphabet.symbols
-            unseen = list(dict.fromkeys(s for word in words for s in word if s not in known))
-            warnings = [unseen_warning(unseen)] if unseen else []
+            warnings = unseen_warnings(s for word in words for s in word if s not in known)
             if not all(words):
-                found, warnings = 0.0, ["a blank text matches nothing"]
+                found, warnings = 0.0, ("a blank text matches nothing",)
             is_match = all(words) and found >= self.threshold
-            predictions.append(
-                Prediction(text, found, found, (), tuple(warnings), is_match=is_match)
-            )
+            predictions.append(Prediction(text, found, found, (), warnings, is_match=is_match))
         return predictions
 
 

@@ -1,5 +1,6 @@
 """A matcher's training, as the loop sees it."""
 
+import logging
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,8 @@ from wordshape.text.records import MATCH
 if TYPE_CHECKING:
     from wordshape.tasks.match.matcher import Matcher
 
+log = logging.getLogger(__name__)
+
 
 class Example(NamedTuple):
     left: Word
@@ -31,6 +34,7 @@ class Example(NamedTuple):
 
 class MatchingProblem(MembersProblem):
     metric = "likelihood"  # The geometric mean of the right labels' chances. F1 is noisier.
+    hopeless = 5000.0  # A pair's loss sums over all its symbols.
 
     def __init__(
         self,
@@ -42,10 +46,14 @@ class MatchingProblem(MembersProblem):
     ) -> None:
         self.codec, count = model.codec, model.settings.matching.negatives
         super().__init__(model, with_negatives(valid, count), folder, seed)
+        if len(kept := model.fitting(train)) < len(train):
+            log.warning(
+                "Skipped %d pair(s) that are too long once romanised.", len(train) - len(kept)
+            )
         read = cache(self.codec.read)
         self.data = [
             Example(*ordered(read(left), read(right)), label == MATCH)
-            for line, label in with_negatives(train, count, seed)
+            for line, label in with_negatives(kept, count, seed)
             for left, _, right in [line.partition("\t")]
         ]
         self.module, self.examples = model.networks, len(self.data)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from wordshape.arrays import Arrays, pad
+from wordshape.errors import UserError
 from wordshape.settings import Settings, WordSettings
 from wordshape.tasks.alphabet import Alphabet, Word
 from wordshape.text.pairs import Pair
@@ -82,7 +83,13 @@ class Codec:
         """Learn from training pairs. All symbols of `parent` keep their numbers."""
         words, _, bundles = zip(*(pair.source.partition("\t") for pair in pairs), strict=True)
         written = [pair.target for pair in pairs]
-        form = parent.form if parent else Form.of(words, written, settings.words)
+        found = Form.of(words, written, settings.words)
+        form = parent.form if parent else found
+        if (form.reads_symbols, form.writes_symbols) != (found.reads_symbols, found.writes_symbols):
+            raise UserError(
+                "The model and this data differ in which side is symbols parted by spaces. "
+                "Train without --from."
+            )
         log.info(
             "Reading %s%s, and writing %s (the settings words.source, words.case, words.target).",
             "symbols" if form.reads_symbols else "characters",
@@ -94,6 +101,8 @@ class Codec:
         for symbol, count in Counter(symbol for word in sources for symbol in word).items():
             counts[form.cased(symbol)] += count
         features = {feature for bundle in set(bundles) for feature in _features(bundle)}
+        if features:
+            log.info("Reading %d features, such as %s.", len(features), min(features))
         outputs = {symbol for word in targets for symbol in word} | {*STAND_IN * form.copies}
         ratio = 1.5 * max(1, sum(map(len, targets)) / sum(map(len, sources)))
         slack = max(len(t) - ratio * len(s) for s, t in zip(sources, targets, strict=True))

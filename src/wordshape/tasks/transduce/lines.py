@@ -11,7 +11,7 @@ from wordshape.search import Stepper, beam_search
 from wordshape.settings import DecodingSettings
 from wordshape.tasks.alphabet import Word
 from wordshape.tasks.batching import by_size
-from wordshape.tasks.model import Alternative, Prediction, unseen_warning
+from wordshape.tasks.model import Alternative, Prediction, unseen_warnings
 from wordshape.tasks.transduce.codec import Codec, Reading
 from wordshape.text.symbols import Symbols
 from wordshape.text.words import STAND_IN
@@ -57,7 +57,7 @@ class LineTransducer:
         fields = list(map(self.codec.fields, texts))
         lines = [list(self._pieces(*line)) for line in fields]
         waiting = [piece for line in lines for piece in line if not piece.candidates]
-        room = _BATCH_POSITIONS // self._beam
+        room = _BATCH_POSITIONS // self._beam // (1 + len(self.outputs) // 300)
         for batch in by_size(waiting, lambda piece: 1 + len(piece.reading.symbols), room):
             self._search(batch)
         return [
@@ -143,8 +143,7 @@ class LineTransducer:
     def _warnings(self, symbols: Word, features: list[str], pieces: list[Piece]) -> Iterator[str]:
         if all(piece.in_lexicon for piece in pieces):
             return
-        if unseen := [s for s in dict.fromkeys(symbols) if s != " " and not self.codec.knows(s)]:
-            yield unseen_warning(unseen)
+        yield from unseen_warnings(s for s in symbols if s != " " and not self.codec.knows(s))
         if self.codec.features.symbols and not features:
             yield "no features follow the word: put them after a tab"
         if unknown := [feature for feature in features if feature not in self.codec.features]:

@@ -6,6 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from wordshape.arrays import Arrays
+from wordshape.errors import UserError
 from wordshape.tasks.problem import MembersProblem
 from wordshape.tasks.transduce.codec import Reading
 from wordshape.text.pairs import Pair
@@ -14,21 +15,20 @@ from wordshape.text.words import STAND_IN
 if TYPE_CHECKING:
     from wordshape.tasks.transduce.transducer import Transducer
 
+_MOST_EDITS = 60_000_000  # In one batch. Each takes about 25 bytes.
 _COPY_LESSONS = 0.06  # The share of examples in which a shared symbol is replaced by the stand-in.
 
 
 class Example(NamedTuple):
     source: Reading
     target: list[str]
-
-    @property
-    def lengths(self) -> tuple[int, int]:
-        return len(self.source.symbols) + 1, len(self.target) + 1
+    lengths: tuple[int, int]
 
 
 class TransductionProblem(MembersProblem):
     # The mean of word and symbol accuracy. The first alone is too noisy to choose weights by.
     metric = "correct"
+    hopeless = 1000.0  # One target symbol may have to pay for a long source.
 
     def __init__(
         self,
@@ -40,10 +40,24 @@ class TransductionProblem(MembersProblem):
     ) -> None:
         super().__init__(model, valid, folder, seed)
         self.module, self.examples, self.codec = model.networks, len(train), model.codec
-        self.data = [
-            Example(self.codec.read(*self.codec.fields(source)), self.codec.form.target(target))
-            for source, target in train
-        ]
+        self.data = [self._example(*pair) for pair in train]
+
+    def _example(self, source: str, target: str) -> Example:
+        reading, symbols = (
+            self.codec.read(*self.codec.fields(source)),
+            self.codec.form.target(target),
+        )
+        rows, columns, model = len(reading.symbols) + 1, len(symbols) + 1, self.model.settings.model
+        if model.architecture == "edit":
+            # With thousands of target symbols, the lattice and not the length fills a batch.
+            share = rows * columns * 2 * len(self.codec.target) * model.members / _MOST_EDITS
+            if share > 1:
+                raise UserError(
+                    f"With {len(self.codec.target):,} target symbols, {source[:30]!r}… is too long "
+                    "for `edit` to hold. Lower training.max_length, or give --preset rnn."
+                )
+            rows = max(rows, int(share * self.tokens))
+        return Example(reading, symbols, (rows, columns))
 
     def prepare(self, indices: list[int], seed: str) -> list[Example]:
         rng, share = Random(seed), _COPY_LESSONS * self.codec.form.copies
@@ -64,4 +78,4 @@ def _with_stand_in(example: Example, rng: Random) -> Example:
     shared = [s for s in source if s != " " and source.count(s) == target.count(s)]
     hidden = rng.sample(shared, min(len(shared), rng.choice((1, 1, 2))))
     source, target = ([STAND_IN if s in hidden else s for s in word] for word in (source, target))
-    return Example(example.source._replace(symbols=source), target)
+    return example._replace(source=example.source._replace(symbols=source), target=target)

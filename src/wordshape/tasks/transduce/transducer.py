@@ -21,7 +21,14 @@ from wordshape.models.seq2seq import to_tensors
 from wordshape.models.transducer import Sizes, WordNetwork, WordSeq2Seq
 from wordshape.search import Mixture, Stepper
 from wordshape.settings import DecodingSettings, Settings
-from wordshape.tasks.model import MAX_ALIGNED, Explanation, Input, Model, Prediction
+from wordshape.tasks.model import (
+    MAX_ALIGNED,
+    Explanation,
+    Input,
+    Model,
+    Prediction,
+    unseen_warnings,
+)
 from wordshape.tasks.presets import require
 from wordshape.tasks.transduce.codec import Codec, Reading
 from wordshape.tasks.transduce.lines import Key, Lexicon, LineTransducer, lexicon_key
@@ -69,7 +76,7 @@ class Transducer(Model):
 
     def with_lexicon(self, lexicon: Data, layout: Layout | None = None) -> Self:
         entries: dict[Key, Counter[str]] = {}
-        for source, target in self.read(lexicon, layout):
+        for source, target in read_words(lexicon, layout, features=self.fields > 1):
             key = lexicon_key(self.codec, *self.codec.fields(source))
             entries.setdefault(key, Counter())[tidy(nfc(target))] += 1
         model = copy(self)
@@ -79,6 +86,8 @@ class Transducer(Model):
     def explain(self, source: Input, target: str | None = None) -> Explanation:
         codec, line, probability = self.codec, joined(source), None
         written, features = codec.fields(line)
+        if "\t" in line and self.fields == 1:
+            raise UserError("This model takes no features.")
         if target is None and len(written) <= MAX_ALIGNED:
             prediction = next(self.stream(line))
             target, probability = prediction.output, prediction.probability
@@ -97,7 +106,9 @@ class Transducer(Model):
         else:
             script = Script.best(self.aligner.arcs(reading.symbols, read), shown, symbols)
         aligner = "learned-edit" if isinstance(network, WordSeq2Seq) else "model"
-        return Explanation(line, target, script, aligner, probability)
+        unseen = [symbol for symbol in written if not codec.knows(symbol)]
+        unseen += [symbol for symbol in read if symbol not in codec.target]
+        return Explanation(line, target, script, aligner, probability, unseen_warnings(unseen))
 
     def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
         lines = scoring.lines or ("symbols" if self.codec.form.writes_symbols else "words")

@@ -10,7 +10,7 @@ from wordshape.arrays import Arrays
 from wordshape.search import Stepper, beam_search
 from wordshape.settings import DecodingSettings
 from wordshape.tasks.batching import by_size
-from wordshape.tasks.model import Alternative, Prediction, unseen_warning
+from wordshape.tasks.model import Alternative, Prediction, unseen_warnings
 from wordshape.tasks.sources import Encoded
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.owing import Owing
@@ -127,8 +127,7 @@ class LineTranslator:
             for character in word.text
             if not word.is_protected or unicodedata.category(character) == "So"
         )
-        if unseen := [c for c in characters if not self.codec.source.knows(c)]:
-            yield unseen_warning(unseen)
+        yield from unseen_warnings([c for c in characters if not self.codec.source.knows(c)])
         written = set(re.findall(r"\d+", output))
         if lost := [w.text for w in words if w.text.isdecimal() and w.text not in written]:
             yield f"numbers that are not in the output: {', '.join(dict.fromkeys(lost[:10]))}"
