@@ -97,7 +97,7 @@ def test_drawn_negatives_are_never_known_matches():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.tsv", "Köln\tCologne\tTRUE\nBonn\tBern\tfalse\n"),
+        ("a.tsv", "Köln\tCologne\tTRUE\nBonn\tBern\t0,00\n"),
         ("a.csv", "Pairs\n\nLabel;id;Left;Right\r\nyes;7;Köln;Cologne\r\n0;8;Bonn;Bern\r\n"),
         (
             "a.jsonl",

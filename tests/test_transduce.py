@@ -261,3 +261,11 @@ def test_spaced_ideographs_are_not_taken_for_symbols():
 def test_the_shipped_transducers_know_plain_cases():
     assert wordshape.load("en-g2p").predict(["cat", "Shape"]) == ["K AE T", "SH EY P"]
     assert wordshape.load("ar-en-names").predict("مارتن") in ("martin", "marten")
+
+
+def test_validation_leaves_out_what_training_contradicts(model, tmp_path):
+    train, valid = (
+        read_words([("bak", "B"), ("mol", "M")]),
+        [("bak", "K"), ("mol", "M"), ("x", "S")],
+    )
+    assert model.problem(train, read_words(valid), tmp_path, 0).valid == valid[1:]

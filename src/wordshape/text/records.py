@@ -5,12 +5,13 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 from wordshape.errors import UserError
 from wordshape.text.pairs import IN_MEMORY, Data, Layout, Pair, Rows, keep_pairs, numbered_rows
 from wordshape.text.tables import are_headings
-from wordshape.text.words import nfc, tidy
+from wordshape.text.words import fold, nfc, tidy
 
 log = logging.getLogger(__name__)
 
@@ -18,8 +19,8 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]-?\d+)?")
 LABELLED = ("text", "label")
 MATCH, NON_MATCH = "1", "0"
 # Spreadsheets write their truth values in the user's language.
-_YES = "1 1.0 +1 true t yes y match same positive wahr vrai verdadero verdadeiro vero waar"
-_NO = "0 0.0 -1 false f no n non-match different negative falsch faux falso onwaar"
+_YES = "1 true t yes y match same positive wahr vrai verdadero verdadeiro vero waar"
+_NO = "0 -1 false f no n non-match different negative falsch faux falso onwaar"
 _LABELS = dict.fromkeys(_YES.split(), MATCH) | dict.fromkeys(_NO.split(), NON_MATCH)
 
 
@@ -83,7 +84,7 @@ def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
 
 
 def label_key(label: str) -> str:
-    return tidy(nfc(label)).casefold()
+    return tidy(nfc(fold(label))).casefold()
 
 
 def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
@@ -126,7 +127,10 @@ def _unknown_header(name: str, row: Sequence[str]) -> UserError:
 
 
 def match_label(label: object) -> str | None:
-    return _LABELS.get(str(label).strip().lower())
+    key = label_key(str(label))
+    with suppress(ValueError):
+        key = f"{float(key.replace(',', '.')):g}"
+    return _LABELS.get(key)
 
 
 def _already_read(data: Data) -> list[Pair] | None:

@@ -1,5 +1,6 @@
 """A transducer's training, as the loop sees it."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -14,6 +15,8 @@ from wordshape.text.words import STAND_IN
 
 if TYPE_CHECKING:
     from wordshape.tasks.transduce.transducer import Transducer
+
+log = logging.getLogger(__name__)
 
 _MOST_EDITS = 60_000_000  # In one batch. Each takes about 25 bytes.
 _COPY_LESSONS = 0.06  # The share of examples in which a shared symbol is replaced by the stand-in.
@@ -38,7 +41,7 @@ class TransductionProblem(MembersProblem):
         folder: Path,
         seed: int,
     ) -> None:
-        super().__init__(model, valid, folder, seed)
+        super().__init__(model, _fair(valid, train), folder, seed)
         self.module, self.examples, self.codec = model.networks, len(train), model.codec
         self.data = [self._example(*pair) for pair in train]
 
@@ -70,6 +73,19 @@ class TransductionProblem(MembersProblem):
     def validate(self) -> dict[str, float]:
         scores = super().validate()
         return scores | {"correct": 100 - (scores["wer"] + scores["cer"]) / 2}
+
+
+def _fair(valid: Sequence[Pair], train: Sequence[Pair]) -> list[Pair]:
+    """Without the words that training gives only other targets.
+
+    A lexicon that was split by row has many. They count against a model for having learned its
+    data, and so would pick early weights.
+    """
+    sources, pairs = {pair.source for pair in train}, set(train)
+    kept = [pair for pair in valid if pair in pairs or pair.source not in sources]
+    if 0 < len(kept) < len(valid):
+        log.info("Left out %d validation row(s) that training contradicts.", len(valid) - len(kept))
+    return kept or list(valid)
 
 
 def _with_stand_in(example: Example, rng: Random) -> Example:
