@@ -4,7 +4,7 @@ import torch
 from torch.nn import functional as F
 from toy import TINY, toy_pairs
 
-from wordshape.models.seq2seq import to_tensors
+from wordshape.models.batch import to_tensors
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.losses import cross_entropy
 from wordshape.settings import Settings, read_config

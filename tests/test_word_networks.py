@@ -5,8 +5,8 @@ import pytest
 import torch
 from toy_words import SMALL, TRAIN, labelled, pronunciations
 
+from wordshape.models.batch import to_tensors
 from wordshape.models.matchers import transport
-from wordshape.models.seq2seq import to_tensors
 from wordshape.nn import lattice
 from wordshape.nn.encoders import ENCODERS
 from wordshape.settings import Settings

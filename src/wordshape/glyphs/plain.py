@@ -10,6 +10,7 @@ from wordshape.glyphs.romanizing import latin_twin, unmixed
 from wordshape.glyphs.table import GlyphTable
 from wordshape.text.words import fold, nfc, tidy
 
+_EVIDENT, _LEAD = 0.99, 0.02  # A cosine, and how far behind it any other letter must be.
 _WORD = regex.compile(r"[\p{L}\p{M}]{1,60}")
 
 
@@ -23,6 +24,7 @@ class Plain:
     def __init__(self, table: GlyphTable, words: Mapping[str, int]) -> None:
         self.table, self._respell = table, Respeller(words, table.readings)
         self._word = lru_cache(maxsize=100_000)(self._read_word)
+        self._evident = lru_cache(maxsize=20_000)(self._read_evident)
         self._letter = lru_cache(maxsize=20_000)(self._read_letter)
         self._usual = {c for c in map(chr, range(128)) if not c.isalpha() or table.is_familiar(c)}
 
@@ -35,9 +37,15 @@ class Plain:
     def _read_word(self, word: str) -> str:
         if self._usual.issuperset(word):
             return word.lower()
-        if not all(map(self.table.is_familiar, word)):
-            word = self._respell(word)
+        word = self._respell("".join(map(self._evident, word)))
         return "".join(map(self._letter, unmixed(word)))
+
+    def _read_evident(self, letter: str) -> str:
+        """Settle a letter that has one clear reading, which spares the slow search for a word."""
+        ranked = sorted((self.table.readings(letter) or {}).items(), key=lambda item: -item[1])
+        (best, cosine), *others = ranked or [(letter, 0)]
+        rivals = (c for other, c in others if other.lower() != best.lower())
+        return best if cosine > _EVIDENT and next(rivals, 0) < cosine - _LEAD else letter
 
     def _read_letter(self, letter: str) -> str:
         if regex.match(r"\p{M}", letter) and letter not in self.table.counts:

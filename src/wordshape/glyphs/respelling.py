@@ -57,7 +57,7 @@ class Respeller:
                 path + letter: fit + gain
                 for path, fit in paths.items()
                 for letter, gain in options.items()
-                if self._begins_word(path + letter)
+                if fit + gain >= self._hopeless and self._begins_word(path + letter)
             }
             paths = {p: longer[p] for p in sorted(longer, key=lambda p: -longer[p])[:_PATHS]}
         fits = ((fit + math.log(self.words[p]), p) for p, fit in paths.items() if p in self.words)
@@ -106,6 +106,11 @@ class Respeller:
         for at in [*legible, *reversed(legible)]:  # There and back, as neighbours change too.
             letters[at] = max(legible[at], key=lambda letter: fit(at, letter))
         return "".join(letters[2:-1])
+
+    @cached_property
+    def _hopeless(self) -> float:
+        """A fit that not even the commonest word could make up for."""
+        return -_KNOWN_WORD - math.log(max(self.words.values(), default=1))
 
     @cached_property
     def _sorted(self) -> list[str]:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.models.transducer import Batch
+from wordshape.models.batch import Batch
 from wordshape.nn.convolution import Highway, strongest, windows
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.embeddings import SymbolEmbedding
@@ -38,7 +38,7 @@ class Convolution(nn.Linear):
 
     def convolve(self, x: Tensor, is_real: Tensor) -> Tensor:
         padded = F.pad(x, (0, 0, self.width // 2, (self.width - 1) // 2))
-        return self(windows(padded, self.width)).relu() * is_real
+        return self(windows(padded, self.width)).mul_(is_real).relu_()
 
 
 class CharacterCNN(nn.Module):

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.models.transducer import Batch, Context, Sizes, Steps, WordNetwork
+from wordshape.models.batch import Batch
+from wordshape.models.transducer import Context, Sizes, Steps, WordNetwork
 from wordshape.nn import lattice
 from wordshape.nn.cells import Cells
 from wordshape.nn.edit_losses import em_loss, interpretability_loss

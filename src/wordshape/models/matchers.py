@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.models.transducer import Batch
+from wordshape.models.batch import Batch
 from wordshape.nn import lattice
 from wordshape.nn.cells import Cells
 from wordshape.nn.edit_losses import em_loss, interpretability_loss

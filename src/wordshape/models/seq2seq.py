@@ -9,18 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.models.batch import Batch, to_tensors
 from wordshape.nn.embeddings import EMBEDDINGS, LearnedEmbedding, autocast
 from wordshape.nn.losses import cross_entropy
 from wordshape.nn.readers import READERS
 from wordshape.nn.transformer import Decoder, Encoder, LayerCache
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import COPY, END, PADDING, UNKNOWN
-
-Source = Mapping[str, Tensor]
-
-
-def to_tensors(arrays: Mapping[str, NDArray[np.generic]], device: torch.device) -> Source:
-    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
 class Seq2Seq(nn.Module):
@@ -44,11 +39,11 @@ class Seq2Seq(nn.Module):
     def device(self) -> torch.device:
         return self.pointer.weight.device
 
-    def read(self, source: Source) -> Tensor:
+    def read(self, source: Batch) -> Tensor:
         """The reader's vectors, before any context: (batch, positions, width)."""
         return autocast(self.reader(self.embedding(source["symbols"]), source))
 
-    def loss(self, memory: Tensor, source: Source, target: Tensor, smoothing: float) -> Tensor:
+    def loss(self, memory: Tensor, source: Batch, target: Tensor, smoothing: float) -> Tensor:
         """Mean loss per token of `target`, (batch, length), given the encoder's output."""
         previous = F.pad(target[:, :-1], (1, 0), value=END)
         states = self.decode(previous, memory, self.decoder.start(memory), source["is_padding"])
@@ -84,7 +79,7 @@ class Decoding:
     """One batch on its way through a search. Implements `wordshape.search.Stepper`."""
 
     @torch.no_grad()
-    def __init__(self, network: Seq2Seq, source: Source) -> None:
+    def __init__(self, network: Seq2Seq, source: Batch) -> None:
         self.network = network
         self.is_padding, self.can_copy = source["is_padding"], source["can_copy"]
         self.memory = network.encoder(network.read(source), self.is_padding)

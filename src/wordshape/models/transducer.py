@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,15 +11,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.models.batch import Batch
 from wordshape.nn.embeddings import LearnedEmbedding, SymbolEmbedding, autocast
 from wordshape.nn.encoders import DECODERS, ENCODERS
 from wordshape.nn.losses import cross_entropy
 from wordshape.nn.transformer import LayerCache
 from wordshape.settings import Settings
 from wordshape.text.symbols import CONTROLS, END, PADDING
-
-Batch = Mapping[str, Tensor]
-"""`symbols` and `source` as `SymbolEmbedding` takes them, `features` and perhaps `target`."""
 
 
 class Sizes(NamedTuple):
@@ -53,7 +50,11 @@ class Context:
 
 
 class WordNetwork(nn.Module, ABC):
-    """An encoder of the source, and a causal encoder of the target so far."""
+    """An encoder of the source, and a causal encoder of the target so far.
+
+    A batch has `symbols` and `source` as `SymbolEmbedding` takes them, `features`, and in
+    training `target`.
+    """
 
     def __init__(self, settings: Settings, sizes: Sizes) -> None:
         super().__init__()

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -73,11 +74,10 @@ class Alphabet:
 
     def batch(self, **sides: Sequence[Word]) -> Arrays:
         """For each side its words, each closed by the end symbol, and their `symbols`."""
-        rows: dict[str, int] = {}
+        distinct = dict.fromkeys(chain.from_iterable(chain.from_iterable(sides.values())))
+        rows = {symbol: row for row, symbol in enumerate(distinct, CONTROLS)}
         arrays = {
-            name: pad(
-                [[*(rows.setdefault(s, len(rows) + CONTROLS) for s in w), END] for w in words]
-            )
+            name: pad([[*map(rows.__getitem__, word), END] for word in words])
             for name, words in sides.items()
         }
         return arrays | {"symbols": np.stack([self._row(symbol) for symbol in rows or " "])}

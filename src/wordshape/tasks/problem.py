@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from wordshape.arrays import Arrays
-from wordshape.models.seq2seq import to_tensors
+from wordshape.models.batch import to_tensors
 from wordshape.tasks.model import Model
 from wordshape.text.pairs import Pair
 from wordshape.text.symbols import CONTROLS, UNKNOWN

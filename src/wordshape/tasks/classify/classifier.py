@@ -16,8 +16,8 @@ from torch import nn
 from wordshape.arrays import Arrays
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring, score
+from wordshape.models.batch import to_tensors
 from wordshape.models.classifiers import CharacterCNN, CnnLstm, ImageCNN, NgramModel
-from wordshape.models.seq2seq import to_tensors
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.calibration import Calibration, Floats
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_LABELS = 2000
-_BATCH_CHARACTERS = 8000
+_BATCH_CHARACTERS = 4000
 
 
 class Classifier(Model):

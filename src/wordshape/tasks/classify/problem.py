@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from wordshape.arrays import Arrays
-from wordshape.models.transducer import Batch
+from wordshape.models.batch import Batch
 from wordshape.noise.mixture import TrainingNoise
 from wordshape.tasks.problem import MembersProblem
 from wordshape.text.pairs import Pair

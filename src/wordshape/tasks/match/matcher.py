@@ -17,8 +17,8 @@ from wordshape.edit.learned import LearnedEdit
 from wordshape.edit.script import Script
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring, score
+from wordshape.models.batch import to_tensors
 from wordshape.models.matchers import EditMatcher, JointClassifier, PairNetwork, Stance
-from wordshape.models.seq2seq import to_tensors
 from wordshape.noise import Dice
 from wordshape.noise.words import typo
 from wordshape.settings import DecodingSettings, Settings

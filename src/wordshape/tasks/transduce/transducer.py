@@ -16,8 +16,8 @@ from wordshape.edit.learned import LearnedEdit
 from wordshape.edit.script import Script
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring
+from wordshape.models.batch import to_tensors
 from wordshape.models.edit_transducer import EditTransducer
-from wordshape.models.seq2seq import to_tensors
 from wordshape.models.transducer import Sizes, WordNetwork, WordSeq2Seq
 from wordshape.search import Mixture, Stepper
 from wordshape.settings import DecodingSettings, Settings

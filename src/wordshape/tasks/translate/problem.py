@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from torch import Tensor, nn
 
 from wordshape.arrays import Arrays
-from wordshape.models.seq2seq import to_tensors
+from wordshape.models.batch import to_tensors
 from wordshape.nn.losses import CleanWordLoss
 from wordshape.tasks.problem import ModelProblem
 from wordshape.tasks.translate.examples import Examples
