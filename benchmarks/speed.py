@@ -37,7 +37,7 @@ def update_milliseconds(folders: list[str], pairs: list[Pair]) -> list[float]:
     for step in range(40):
         for trainer, batches, _, updates in runs:
             began = time.perf_counter()
-            trainer._update(batches[step], trainer._backward(batches[step]))
+            trainer.update([batches[step]], trainer.backward([batches[step]]))
             updates.append(time.perf_counter() - began)
     return [
         1000 * (preparing + median(updates) * len(batches)) / sum(b.examples for b in batches)

@@ -79,7 +79,7 @@ def test_evaluating_a_model_equals_evaluating_its_output(cli, write, toy_folder)
         ("predict {model} --colour", "--colour"),
         ("evaluate {model}", "--test"),
         ("train dance --train {data} --out {out}", "no task 'dance'"),
-        ("train translate --train {data} --out {out} --preset fast", "robust, subword"),
+        ("train translate --train {data} --out {out} --preset fast", "pixels, robust"),
         ("train translate --train {data} --out {out} --set model.with=3", "model.width"),
         ("train translate --train {data} --out {out} --set model.width=wide", "integer"),
         ("train translate --train {data} --out {out} --minutes 1 --steps 1", "not both"),

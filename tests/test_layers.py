@@ -9,6 +9,8 @@ ROOT = Path(wordshape.__file__).parent
 # Each may import only from those before it.
 LAYERS = [
     "errors",
+    "extras",
+    "threads",
     "arrays",
     "settings",
     "text",
@@ -19,17 +21,24 @@ LAYERS = [
     "metrics",
     "datasets",
     "search",
+    "sampling",
+    "runtime",
     "edit",
+    "diagnostics",
     "nn",
     "models",
     "training",
     "tasks",
+    "exporting",
     "reports",
     "studies",
+    "server",
     "cli",
 ]
 WITHOUT_TORCH = """cli cli.printing reports.stress tasks.run tasks.translate.lines datasets search
-    tasks.transduce.lines edit.generation edit.levenshtein edit.retrieval"""
+    tasks.transduce.lines edit.generation edit.levenshtein edit.retrieval exporting
+    server.app tasks.translate.translator tasks.transduce.transducer tasks.match.matcher
+    tasks.classify.classifier"""
 
 
 def imported_layers(path):

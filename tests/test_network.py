@@ -4,48 +4,82 @@ import torch
 from torch.nn import functional as F
 from toy import TINY, toy_pairs
 
+import wordshape
 from wordshape.models.batch import to_tensors
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.losses import cross_entropy
-from wordshape.settings import Settings, read_config
+from wordshape.nn.transformer import Encoder
+from wordshape.settings import Settings
+from wordshape.tasks.presets import read_preset
 from wordshape.tasks.translate.translator import Translator
 from wordshape.text.pairs import Pair
 from wordshape.text.symbols import END
 from wordshape.training.optimizer import orthogonalize
 
-PRESETS = {path.stem: read_config(path) for path in Translator.presets.glob("*.toml")}
-PRESETS["learned letters"] = {"model.embedding": "learned"}
+NAMES = sorted({path.stem for path in Translator.presets.glob("*.toml")} - {"base", "big"})
+KINDS = {name: (name, {}) for name in [*NAMES, "canine+two-step", "charformer+two-step"]}
+KINDS["learned letters"] = "robust", {"model.embedding": "learned"}
+for name in ("character", "lee", "canine", "charformer"):
+    KINDS[f"{name}, glyphs"] = name, {"model.embedding": "glyph", "model.factor": 1}
+for name in ("lee", "canine", "charformer"):
+    KINDS[f"{name} 5/5"] = name, {"model.factor": 5, "model.decoder_factor": 5}
 
 
-@pytest.fixture(scope="module", params=sorted(PRESETS))
+@pytest.fixture(scope="module", params=sorted(KINDS))
 def model(request):
     torch.manual_seed(0)
-    settings = Settings().updated(PRESETS[request.param] | TINY | {"model.decoder_layers": 2})
+    name, changes = KINDS[request.param]
+    preset = read_preset(Translator.presets, name, 0)
+    settings = Settings().updated(preset | TINY | {"model.decoder_layers": 2} | changes)
     return Translator.create([Pair(*pair) for pair in toy_pairs(200)], settings)
 
 
 def batch(model, *texts):
-    source = model.codec.source
-    return source.batch([source.encode(model.codec.words(text)) for text in texts])
+    codec = model.codec
+    return codec.batch([codec.source.encode(codec.words(text)) for text in texts])
 
 
-def test_a_sentence_encodes_the_same_alone_and_padded(model):
-    alone = model.network.start(batch(model, "ox")).memory[0]
-    padded = model.network.start(batch(model, "ox", "abcdefghij" * 30)).memory[0]
+def encoded(model, arrays):
+    source = to_tensors(arrays, model.network.device)
+    return model.network.encode(model.network.read(source), source)
+
+
+@pytest.mark.parametrize("text", ["o", "ox", "hund katze", "hund, katze baum"])
+def test_a_sentence_encodes_the_same_alone_and_padded(model, text):
+    alone = encoded(model, batch(model, text)).states[0]
+    padded = encoded(model, batch(model, text, "abcdefghij" * 30)).states[0]
     torch.testing.assert_close(padded[: len(alone)], alone, atol=1e-4, rtol=0)
+
+
+def test_no_output_sees_a_later_token(model):
+    def states(tokens):
+        memory = encoded(model, batch(model, "hund katze"))
+        return model.network.decode(torch.tensor([tokens]).to(model.network.device), memory)[0]
+
+    tokens = [END, *range(6, 22)]
+    before = states(tokens)
+    for at in range(1, len(tokens)):
+        change = (states([*tokens[:at], 5, *tokens[at + 1 :]]) - before).abs().amax(dim=1)
+        assert change[:at].max() < 1e-5 < change[at]
 
 
 def test_cached_steps_equal_teacher_forcing(model):
     network, arrays = model.network, batch(model, "hund katze baum")
-    target = [9, network.target_size + int(arrays["can_copy"][0].nonzero()[0][1]), 12, 7, END]
+    copy = network.target_size + int(arrays["can_copy"][0].nonzero()[0][1])
+    target = [9, copy, *range(6, 22), END]
     decoding = network.start(arrays)
     steps = [decoding.step(np.array([[token]]))[0, 0] for token in [END, *target[:-1]]]
     stepwise = -np.mean([step[token] for step, token in zip(steps, target, strict=True)])
-    source = to_tensors(arrays, network.device)
-    memory = network.encoder(network.read(source), source["is_padding"])
-    forced = network.loss(memory, source, torch.tensor([target]).to(network.device), 0)
+    forced = network.loss(encoded(model, arrays), torch.tensor([target]).to(network.device), 0)
     assert forced.item() == pytest.approx(stepwise, abs=1e-4)
     assert all(np.exp(step).sum() <= 1 + 1e-5 for step in steps)
+
+
+def test_loaded_equals_saved(model, tmp_path):
+    model.provenance = {}
+    model.save(tmp_path)
+    texts = ["Hund, 12 Katzen.", "żółw"]
+    assert list(wordshape.load(tmp_path).stream(texts, beam=1)) == list(model.stream(texts, beam=1))
 
 
 def test_reordered_hypotheses_keep_their_own_past(model):
@@ -55,15 +89,18 @@ def test_reordered_hypotheses_keep_their_own_past(model):
     both.step(np.array([[6, 7], [8, 9]]))
     both.keep(np.array([1]), np.array([[1, 0]]))
     alone = model.network.start(batch(model, "hund katze baum"))
-    expected = [alone.step(np.array([[token]])) for token in (END, 9, 10)][-1]
-    np.testing.assert_allclose(both.step(np.array([[10, 11]]))[0, 0], expected[0, 0], atol=1e-4)
+    for token in (END, 9):
+        alone.step(np.array([[token]]))
+    for token in range(10, 16):
+        expected = alone.step(np.array([[token]]))[0, 0]
+        np.testing.assert_allclose(both.step(np.array([[token, 6]]))[0, 0], expected, atol=1e-4)
 
 
-def test_training_attention_equals_the_fused_kernel(model):
-    source = to_tensors(batch(model, "ox", "hund katze baum"), model.network.device)
-    encoder, vectors = model.network.encoder, model.network.read(source)
-    written_out = encoder.train()(vectors, source["is_padding"])
-    torch.testing.assert_close(written_out, encoder.eval()(vectors, source["is_padding"]))
+def test_training_attention_equals_the_fused_kernel():
+    torch.manual_seed(0)
+    encoder, x = Encoder(Settings().updated(TINY).model), torch.randn(2, 5, 48)
+    is_padding = torch.arange(5) >= torch.tensor([[2], [5]])
+    torch.testing.assert_close(encoder.train()(x, is_padding), encoder.eval()(x, is_padding))
 
 
 def test_cross_entropy_equals_pytorchs():

@@ -94,7 +94,7 @@ def test_an_interrupted_cell_goes_on_from_its_checkpoint(recipe, write, tmp_path
 
     text = """task = "transduce"\ndata = "words"\nsteps = 6
     settings = { model = { width = 16, members = 1 }, training.checkpoint_seconds = 0 }"""
-    steps, update = [], Trainer._update
+    steps, update = [], Trainer.update
 
     def counted(self, *arguments):
         steps.append(self.state.step)
@@ -102,7 +102,7 @@ def test_an_interrupted_cell_goes_on_from_its_checkpoint(recipe, write, tmp_path
             raise KeyboardInterrupt
         update(self, *arguments)
 
-    monkeypatch.setattr(Trainer, "_update", counted)
+    monkeypatch.setattr(Trainer, "update", counted)
     with pytest.raises(KeyboardInterrupt):
         wordshape.study(write("recipe.toml", text), tmp_path / "out")
     assert wordshape.study(recipe, tmp_path / "out").missing == 0

@@ -19,7 +19,7 @@ from wordshape.settings import Budget, TrainingSettings
 from wordshape.tasks.translate.translator import Translator
 from wordshape.text.pairs import Pair
 from wordshape.text.symbols import UNKNOWN
-from wordshape.training.batches import bucketed
+from wordshape.training.batches import Pools
 from wordshape.training.loop import Trainer
 from wordshape.training.schedule import Schedule, State
 
@@ -36,20 +36,24 @@ def history(folder):
 
 
 def after_step(monkeypatch, step, action):
-    update = Trainer._update
+    update = Trainer.update
 
     def update_then_act(trainer, *arguments):
         update(trainer, *arguments)
         if trainer.state.step == step:
             action(trainer)
 
-    monkeypatch.setattr(Trainer, "_update", update_then_act)
+    monkeypatch.setattr(Trainer, "update", update_then_act)
 
 
 @on_cpu_only
 @pytest.mark.parametrize(
     ("preset", "precision", "number"),
-    [("robust", "auto", signal.SIGINT), ("subword", "float32", signal.SIGTERM)],
+    [
+        ("robust", "auto", signal.SIGINT),
+        ("subword", "float32", signal.SIGTERM),
+        ("curriculum", "float32", signal.SIGINT),  # Its second stage begins at step 16.
+    ],
 )
 def test_resumed_equals_uninterrupted(tmp_path, monkeypatch, preset, precision, number):
     settings = {"training.dropout": 0.3, "training.dropout_epochs": 1}
@@ -91,8 +95,8 @@ def test_without_a_budget_training_stops_and_remembers_its_patience(tmp_path, mo
 
 
 def test_a_schedule_in_minutes_ends_inside_them():
-    state = State(step=100, validation_seconds=2)
-    schedule = Schedule(Budget(minutes=1), TrainingSettings(), state)
+    schedule = Schedule(Budget(minutes=1), TrainingSettings(), 1000)
+    schedule.state = state = State(step=100, validation_seconds=2)
     rates = []
     while not schedule.is_over():
         rates.append(schedule.rate())
@@ -106,12 +110,12 @@ def test_each_epoch_holds_every_example_once_with_fresh_noise():
     def prepare(indices, seed):
         return [SimpleNamespace(index=i, seed=seed, lengths=(1 + i % 9, 5)) for i in indices]
 
-    batches = list(islice(bucketed(range(100), prepare, tokens=40, seed=0, start=()), 60))
-    seen = [example for batch, _ in batches for example in batch]
+    batches = [b.content for b in islice(Pools(100, prepare, list, 40, 0).batches(()), 60)]
+    seen = [example for batch in batches for example in batch]
     for epoch in (seen[:100], seen[100:200]):
         assert sorted(example.index for example in epoch) == list(range(100))
     assert seen[0].seed != seen[100].seed
-    assert all(len(batch) * max(max(e.lengths) for e in batch) <= 40 for batch, _ in batches)
+    assert all(len(batch) * max(max(e.lengths) for e in batch) <= 40 for batch in batches)
 
 
 def test_a_huge_learning_rate_stops_with_advice_that_works(tmp_path):
@@ -177,6 +181,7 @@ def test_a_write_that_fails_halfway_leaves_the_earlier_checkpoint(tmp_path, monk
 
 def test_growing_keeps_old_symbols_and_their_weights(toy_model):
     grown = Translator.create([Pair("żółw", "żółw")] * 30, toy_model.settings, toy_model)
+    grown.inherit(toy_model)
     old_table, new_table = (m.network.target_embedding.weight for m in (toy_model, grown))
     assert len(new_table) > len(old_table)
     assert torch.equal(new_table[: len(old_table)], old_table)

@@ -166,7 +166,7 @@ def test_resumed_equals_uninterrupted(tmp_path, monkeypatch):
 
     rows, settings = pronunciations(TRAIN), {"training.symbol_dropout": 0.1}
     whole = trained(rows, tmp_path / "whole", 20, settings)
-    update = Trainer._update
+    update = Trainer.update
 
     def crashing(self, *arguments):
         if self.state.step == 9:
@@ -174,7 +174,7 @@ def test_resumed_equals_uninterrupted(tmp_path, monkeypatch):
         update(self, *arguments)
 
     settings["training.checkpoint_seconds"] = 0
-    monkeypatch.setattr(Trainer, "_update", crashing)
+    monkeypatch.setattr(Trainer, "update", crashing)
     with pytest.raises(KeyboardInterrupt):
         trained(rows, tmp_path / "parts", 20, settings)
     monkeypatch.undo()

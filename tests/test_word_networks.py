@@ -38,7 +38,7 @@ def random_model(kind, rows, parts, **changes):
     model = {"embedding": "learned", "encoder_layers": 2, "decoder_layers": 2, **parts}
     settings = Settings().updated(SMALL).updated({"model": model, **changes})
     made = kind.create(kind.read(rows), settings)
-    for name, weight in made.networks.named_parameters():
+    for name, weight in made.networks.module.named_parameters():
         if name.endswith("heads"):
             torch.nn.init.normal_(weight, std=0.3)
     return made
@@ -51,13 +51,13 @@ def transducer(parts, **changes):
 
 def batch_of(model, pairs):
     readings = [model.codec.read(source, []) for source, _ in pairs]
-    return to_tensors(model.codec.batch(readings, [t for _, t in pairs]), model.device)
+    return to_tensors(model.codec.batch(readings, [t for _, t in pairs]), model.networks.device)
 
 
 def stepwise(model, pairs):
     """The log-probability of each target, from the search's interface."""
     batch, totals = batch_of(model, pairs), np.zeros(len(pairs))
-    steps, latest = model.members[0].start(batch), np.full((len(pairs), 1), END)
+    steps, latest = model.networks.module[0].start(batch), np.full((len(pairs), 1), END)
     for tokens in batch["target"].cpu().numpy().T:
         totals += np.where(tokens > 0, steps.step(latest)[range(len(pairs)), 0, tokens], 0)
         latest = np.maximum(tokens, END)[:, None]
@@ -75,7 +75,7 @@ def test_a_word_scores_the_same_alone_and_padded(parts):
 @torch.no_grad()
 def test_stepwise_states_equal_teacher_forcing(parts):
     model = transducer(parts)
-    network, batch = model.members[0], batch_of(model, UNEVEN)
+    network, batch = model.networks.module[0], batch_of(model, UNEVEN)
     context, previous = network.encode(batch), torch.nn.functional.pad(batch["target"], (1, -1))
     previous[:, 0] = END
     steps = [network.follow(tokens[:, None], context) for tokens in previous.T]
@@ -86,7 +86,7 @@ def test_stepwise_states_equal_teacher_forcing(parts):
 @torch.no_grad()
 def test_the_normalised_lattice_totals_the_probability_that_decoding_gives(encoder):
     model = transducer({"architecture": "edit", "encoder": encoder})
-    alpha = lattice.prefixes(model.members[0].arcs(batch_of(model, UNEVEN)))
+    alpha = lattice.prefixes(model.networks.module[0].arcs(batch_of(model, UNEVEN)))
     totals = lattice.totals(alpha, torch.tensor([(len(s), len(t) + 1) for s, t in UNEVEN]))
     np.testing.assert_allclose(totals.cpu(), stepwise(model, UNEVEN), atol=1e-4)
     assert (totals < 0).all()
@@ -95,7 +95,7 @@ def test_the_normalised_lattice_totals_the_probability_that_decoding_gives(encod
 def test_the_published_next_symbol_loss_sees_what_decoding_sees():
     parts, weights = {"architecture": "edit", "normalized": False}, {"em": 0, "alpha": 0}
     model = transducer(parts, edit=weights)
-    loss = model.members[0].loss(batch_of(model, UNEVEN)).item()
+    loss = model.networks.module[0].loss(batch_of(model, UNEVEN)).item()
     assert loss == pytest.approx(-stepwise(model, UNEVEN).sum() / 9, abs=1e-4)
 
 
@@ -103,7 +103,7 @@ def test_the_published_next_symbol_loss_sees_what_decoding_sees():
 def test_a_hypothesis_keeps_its_own_state_when_the_beam_is_reordered(parts):
     model = transducer(parts)
     b, k, m = model.codec.target.encode(["B", "K", "M"])
-    steps = model.members[0].start(batch_of(model, UNEVEN))
+    steps = model.networks.module[0].start(batch_of(model, UNEVEN))
     first = steps.step(np.full((3, 1), END))
     steps.keep(np.arange(3), np.zeros((3, 2), dtype=int))
     second = steps.step(np.array([[b, k]] * 3))
@@ -130,9 +130,9 @@ def test_each_loss_can_be_the_only_one(kind, name):
         else:
             model = random_model(Matcher, labelled(TRAIN[:50]), parts, edit=weights)
             arrays = model.codec.batch([("balo", "b"), ("xe", "molab")])
-            batch = to_tensors(arrays | {"labels": np.array([True, False])}, model.device)
-        model.members[0].loss(batch).backward()
-        return model.members[0].cells.rows.weight.grad.norm()
+            batch = to_tensors(arrays | {"labels": np.array([True, False])}, model.networks.device)
+        model.networks.module[0].loss(batch).backward()
+        return model.networks.module[0].cells.rows.weight.grad.norm()
 
     assert gradient({}) == 0
     assert 0 < gradient({name: 1}) < 100
@@ -145,7 +145,7 @@ def test_a_pair_scores_the_same_alone_and_padded(parts):
     pairs = [("abc", "x"), ("a", "wxyz"), ("", "q"), ("balomabalo", "kel")]
 
     def logits(some):
-        return model.members[0](to_tensors(model.codec.batch(some), model.device))
+        return model.networks.module[0](to_tensors(model.codec.batch(some), model.networks.device))
 
     alone = torch.cat([logits([pair]) for pair in pairs])
     torch.testing.assert_close(logits(pairs), alone, atol=1e-4, rtol=1e-4)

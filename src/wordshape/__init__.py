@@ -14,6 +14,7 @@ from wordshape.errors import TrainingInterrupted, UserError
 if TYPE_CHECKING:
     from wordshape import noise
     from wordshape.datasets import fetch
+    from wordshape.exporting import export
     from wordshape.metrics import Scoring, score
     from wordshape.reports.command import Command
     from wordshape.reports.stress import stress
@@ -32,6 +33,7 @@ __all__ = [
     "Scoring",
     "TrainingInterrupted",
     "UserError",
+    "export",
     "fetch",
     "load",
     "noise",
@@ -49,6 +51,7 @@ _HOMES = {
     "Model": "tasks.model",
     "Prediction": "tasks.model",
     "Scoring": "metrics",
+    "export": "exporting",
     "fetch": "datasets",
     "load": "tasks",
     "score": "metrics",

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from wordshape.text.symbols import END
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
 
 
 class Stepper(Protocol):
     """A batch of encoded sentences, each with equally many hypotheses."""
 
     def step(self, tokens: Ints) -> NDArray[np.float32]:
-        """Append `tokens`, (sentences, beam). Return log-probabilities, (sentences, beam, V)."""
+        """Append `tokens`, (sentences, beam). Return new log-probabilities for each."""
 
     def keep(self, sentences: Ints, parents: Ints) -> None:
         """Go on with these sentences only, and with these hypotheses of each, (kept, beam)."""
@@ -73,10 +74,10 @@ def beam_search(
             to_beat[active[row]] = found[nbest - 1].score
 
     while len(active):
-        candidates = stepper.step(history[:, :, -1]) + totals[:, :, None]
-        endings = candidates[:, :, END].copy()
-        candidates[:, :, END] = -np.inf
-        totals, parents, tokens = _best(candidates, beam)
+        log_probs = stepper.step(history[:, :, -1])
+        endings = log_probs[:, :, END] + totals
+        log_probs[:, :, END] = -np.inf
+        totals, parents, tokens = _best(log_probs, totals, beam)
         # A hypothesis may end only if ending is among the sentence's `beam` best moves.
         floor = np.sort(np.hstack([totals, endings]), axis=1)[:, -totals.shape[1], None]
         for row, slot in np.argwhere((endings >= floor) & np.isfinite(endings)):
@@ -98,15 +99,19 @@ def beam_search(
     return finished
 
 
-def _best(candidates: NDArray[np.float32], beam: int) -> tuple[NDArray[np.float32], Ints, Ints]:
-    """The highest totals of each sentence, in order, with their parents and tokens."""
-    flat = candidates.reshape(len(candidates), -1)
-    rows = np.arange(len(flat))
-    totals, picks = [], []
-    # For a narrow beam, a few passes of argmax beat one partition of the whole vocabulary.
-    for _ in range(beam):
-        picks.append(flat.argmax(axis=1))
-        totals.append(flat[rows, picks[-1]])
-        flat[rows, picks[-1]] = -np.inf
-    parents, tokens = np.divmod(np.stack(picks, axis=1), candidates.shape[2])
-    return np.stack(totals, axis=1), parents, tokens
+def _best(log_probs: Floats, totals: Floats, beam: int) -> tuple[Floats, Ints, Ints]:
+    """The highest new totals of each sentence, in order, with their parents and tokens."""
+    rows, tops = np.arange(len(log_probs)), log_probs.argmax(axis=2)
+    offers = np.take_along_axis(log_probs, tops[..., None], axis=2)[..., 0] + totals
+    picks = []
+    # Each hypothesis offers its best token, and only the one whose offer is taken looks again.
+    for left in reversed(range(beam)):
+        parents = offers.argmax(axis=1)
+        taken = rows, parents
+        picks.append((offers[taken], parents, tops[taken]))
+        if left:
+            log_probs[rows, parents, tops[taken]] = -np.inf
+            tops[taken] = log_probs[taken].argmax(axis=1)
+            offers[taken] = log_probs[rows, parents, tops[taken]] + totals[taken]
+    new_totals, parents, tokens = (np.stack(column, axis=1) for column in zip(*picks, strict=True))
+    return new_totals, parents, tokens

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 from pydantic import NonNegativeFloat as Weight
 from pydantic import PositiveInt as Count
 
@@ -17,6 +17,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, le=0.9)]
 Encoder = Literal["transformer", "rnn", "deep-cnn", "cnn", "unigram"]
 
+SHAPING = ("model", "glyphs", "text", "words")
+"""The sections that shape the weights and the symbol tables."""
+
 
 class Section(BaseModel):
     model_config = ConfigDict(
@@ -25,8 +28,10 @@ class Section(BaseModel):
 
 
 class TextSettings(Section):
-    units: Literal["words", "subwords"] = "words"
-    """What the source is cut into: spelled words, or subwords."""
+    units: Literal["words", "subwords", "characters", "pixels"] = "words"
+    """What the source is cut into: spelled words, subwords, characters or strips of its picture."""
+    target: Literal["subwords", "characters"] = "subwords"
+    """What a translator writes."""
     normalization: Literal["NFC"] = "NFC"
     """The Unicode normal form of everything that the model reads and writes."""
     fold: bool = True
@@ -35,7 +40,7 @@ class TextSettings(Section):
     """Words up to this many characters get one vector."""
     stride: Count = 6
     """Characters per vector in longer words and in text without spaces."""
-    subwords: Count = 8000
+    subwords: NonNegativeInt = 8000
     """The most merges to learn for one side."""
     subword_count: Count = 25
     """How often a subword must occur to be learned."""
@@ -157,7 +162,11 @@ class ModelSettings(Section):
     embedding: Literal["glyph", "learned", "visual", "one-hot", "random", "shuffled"] = "glyph"
     """How a source symbol becomes a vector. The last four are a frozen table and its controls."""
     reader: str = "word-cnn"
-    """What turns symbols into encoder positions: `word-cnn`, `highway-cnn` or `none`."""
+    """What turns symbols into encoder positions: see [Architectures](architectures.md)."""
+    factor: Annotated[int, Field(ge=1, le=32)] = 3
+    """Characters per encoder position in the readers `lee`, `canine` and `charformer`."""
+    decoder_factor: Annotated[int, Field(ge=1, le=32)] = 1
+    """Characters per decoder position. Above 1, an LSTM spells them out."""
     character_width: Count = 48
     """Size of a character's vector."""
     filters: Count = 384
@@ -170,14 +179,19 @@ class ModelSettings(Section):
     """Attention heads."""
     feed_forward: Count = 768
     """Inner size of the feed-forward sublayers."""
-    encoder_layers: Count = 4
+    encoder_layers: Annotated[int, Field(ge=1, le=64)] = 4
     """Transformer or recurrent layers that read."""
-    decoder_layers: Count = 2
+    decoder_layers: Annotated[int, Field(ge=1, le=64)] = 2
     """Transformer or recurrent layers that write."""
 
     @property
     def has_glyph_table(self) -> bool:
         return self.embedding not in ("learned", "one-hot")
+
+    @property
+    def member_encoders(self) -> list[Encoder]:
+        both = self.encoder, self.second_encoder or self.encoder
+        return [both[at % 2] for at in range(self.members)]
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -189,6 +203,10 @@ class ModelSettings(Section):
 class TrainingSettings(Section):
     batch_tokens: Count = 2400
     """Positions per batch on each side. Small data sets get smaller batches."""
+    accumulate: Count = 1
+    """Batches that each process adds up for one update."""
+    workers: Annotated[int, Field(ge=0, le=64)] | None = None
+    """Processes that prepare a translator's batches. By default one, where a core is to spare."""
     learning_rate: Annotated[float, Field(gt=0)] = 4e-3
     """Peak rate. Fine-tuning starts from a quarter of its parent's."""
     weight_decay: Weight = 0.1
@@ -213,6 +231,10 @@ class TrainingSettings(Section):
     """Without a budget, cool down and stop after this many validations with no gain."""
     max_epochs: Annotated[float, Field(gt=0)] | None = None
     """End by this epoch even if minutes are left. `--steps` overrides it."""
+    curriculum: tuple[NonNegativeInt, ...] = ()
+    """For translators: later stages, each with only so many merges. 0 is characters."""
+    first_stage: Annotated[float, Field(gt=0, lt=1)] = 0.4
+    """The share of the budget before the curriculum. Its stages share the rest evenly."""
     max_length: Count = 1000
     """Pairs with more characters than this on either side are skipped, and counted."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
@@ -226,6 +248,14 @@ class DecodingSettings(Section):
     """Hypotheses kept at each step."""
     length_penalty: Weight = 1.0
     """A score is the log-probability divided by the length to this power."""
+    method: Literal["beam", "sample", "mbr"] = "beam"
+    """For translators: beam search, one sample, or the sample of minimum Bayes risk by chrF."""
+    samples: Annotated[int, Field(ge=2, le=100)] = 20
+    """Samples that `mbr` chooses among."""
+    temperature: Annotated[float, Field(ge=0.01, le=10)] = 1.0
+    """Below 1, samples keep closer to the likeliest output."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    """With one seed, a sentence gets the same samples whatever its neighbours."""
 
 
 class Settings(Section):

@@ -11,12 +11,13 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from wordshape.cli.commands import data, predict, train
+from wordshape.cli.commands import data, export, predict, train, tune
 from wordshape.cli.evaluate import evaluate
 from wordshape.cli.explain import explain
 from wordshape.cli.glyphs import glyphs
 from wordshape.cli.link import link
 from wordshape.cli.noise import noise
+from wordshape.cli.serve import serve
 from wordshape.cli.stress import stress
 from wordshape.cli.study import study
 from wordshape.errors import TrainingInterrupted, UserError
@@ -28,7 +29,11 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (train, predict, evaluate, explain, link, noise, stress, glyphs, data, study):
+COMMANDS = (
+    *(train, tune, predict, evaluate, explain, link),
+    *(noise, stress, glyphs, data, study, export, serve),
+)
+for command in COMMANDS:
     app.command(command)
 
 
@@ -42,7 +47,8 @@ class _Messages(logging.Handler):
 def run(arguments: list[str]) -> int:
     """Run a command and return its exit status."""
     log = logging.getLogger("wordshape")
-    log.setLevel(logging.INFO)
+    # Under torchrun, one process speaks for all.
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     log.addHandler(handler := _Messages())
     try:
         return app(arguments, print_error=False, exit_on_error=False) or 0

@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import wordshape
-from wordshape.cli.options import Files, Input, Reading, Threads, limit_threads, load
+from wordshape.cli.options import Files, Input, Reading, Search, Threads, load
 from wordshape.errors import UserError
+from wordshape.threads import limit_threads
 
 
 def train(
@@ -21,6 +22,7 @@ def train(
     train: Files,
     out: Path,
     valid: Files | None = None,
+    back_translated: Files | None = None,
     preset: str | None = None,
     config: Path | None = None,
     changes: Annotated[list[str] | None, Parameter(name="--set")] = None,
@@ -40,9 +42,12 @@ def train(
         train: One table, or two line-aligned files.
         out: The model folder to write.
         valid: Validation data. By default it is split off the training data.
-        preset: The kind of model, the default first. For translate: robust, subword,
-            word-cnn. For transduce: edit, rnn, transformer, learned-edit. For match: blend, edit,
-            stance, cls, learned-edit, levenshtein. For classify: blend, ngram, cnn-lstm, image.
+        back_translated: More pairs for a translator, whose sources are machine output.
+        preset: The kind of model, the default first. For translate: robust, subword, character,
+            subword-source, lee, canine, charformer, two-step, curriculum, pixels, word-cnn; add
+            +base or +big for size. For transduce: edit, rnn, transformer, learned-edit. For match:
+            blend, edit, stance, cls, learned-edit, levenshtein. For classify: blend, ngram,
+            cnn-lstm, image.
         config: A TOML file of settings.
         changes: One setting, as in `model.width=128`. May be repeated.
         minutes: Finish within this time. With no budget, stop when validation stops improving.
@@ -63,6 +68,7 @@ def train(
         train=train,
         out=out,
         valid=valid,
+        back_translated=back_translated,
         preset=preset,
         settings=(read_config(config) if config else {}) | dict(map(_setting, changes or ())),
         minutes=minutes,
@@ -92,6 +98,7 @@ def predict(
     lexicon: str | None = None,
     encoding: str = "utf-8",
     threads: Threads | None = None,
+    search: Search | None = None,
 ) -> None:
     """Print one output for each line of input.
 
@@ -111,13 +118,47 @@ def predict(
     from wordshape.cli.printing import Printer
 
     limit_threads(threads)
-    loaded = load(model, lexicon, encoding)
+    loaded = load(model, lexicon, encoding, search)
     loaded = loaded if abstain is None else loaded.abstaining(abstain)
     printer = Printer(loaded, as_json=json, beam=beam, nbest=nbest)
     if column is None:
         printer.print_lines(file, encoding)
     else:
         printer.print_table(file, column, encoding)
+
+
+def tune(
+    model: Path, /, *, valid: Files, threads: Threads | None = None, reading: Reading | None = None
+) -> None:
+    """Choose a translator's beam and length penalty, and store them in its folder.
+
+    Args:
+        model: A model folder.
+        valid: Validation data: one table, or two line-aligned files.
+        threads: CPU threads to use.
+    """
+    from wordshape.folder import SHIPPED, locate
+
+    limit_threads(threads)
+    if (folder := locate(str(model))).is_relative_to(SHIPPED):
+        raise UserError(f"A shipped model is not changed. Copy {folder}, and tune the copy.")
+    loaded = wordshape.load(folder)
+    tuned = loaded.tuned(loaded.read(valid, (reading or Reading()).layout()))
+    tuned.save(folder)
+    found = tuned.settings.decoding
+    print(f"{folder} now has beam {found.beam} and length penalty {found.length_penalty:g}.")
+
+
+def export(model: str, /, *, out: Path, overwrite: bool = False) -> None:
+    """Write a model as int8 ONNX, which runs faster and without PyTorch.
+
+    Args:
+        model: A model folder with its task's default preset, or a shipped model's name.
+        out: The folder to write. Every command that takes a model takes it.
+        overwrite: Replace an export in --out.
+    """
+    wordshape.export(model, out, overwrite=overwrite)
+    print(f"{out} holds the exported model.", file=sys.stderr)
 
 
 def data(
@@ -134,7 +175,8 @@ def data(
     Args:
         name: Sentences: multi30k, tatoeba, iwslt. Words: cmudict, ar2en, sigmorphon. Pairs:
             cognates-ie, cognates-aa, cognates-ie-leaky, toponyms. Labels: sms-spam, synthetic,
-            drug-reviews, drug-ratings. Errors: typos.
+            drug-reviews, drug-ratings. Errors: typos. Tests only: wmt21-news, software-help,
+            tico19, winomt, morpheval.
         out: The folder to write.
         source: The source language, where there is a choice: de, fr or cs; fre, kor or gre.
         download: The folder of your own download of IWSLT or of the drug reviews.

@@ -2,13 +2,17 @@
 
 import json as json_format
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wordshape.cli.options import Files, Input, Metrics, Reading, Threads, limit_threads, load
+from wordshape.cli.diagnose import Diagnostics, System, stored
+from wordshape.cli.options import Files, Input, Metrics, Reading, Search, Threads, load
 from wordshape.errors import UserError
+from wordshape.threads import limit_threads
 
 if TYPE_CHECKING:
-    from wordshape.metrics import Scores
+    from wordshape.diagnostics.finding import Findings
+    from wordshape.metrics import Estimate, Scores
 
 
 def evaluate(
@@ -16,6 +20,7 @@ def evaluate(
     /,
     *,
     test: Files | None = None,
+    domain: list[str] | None = None,
     hypotheses: Input | None = None,
     references: Files | None = None,
     sources: str | None = None,
@@ -25,6 +30,8 @@ def evaluate(
     lexicon: str | None = None,
     threads: Threads | None = None,
     metrics: Metrics | None = None,
+    search: Search | None = None,
+    diagnostics: Diagnostics | None = None,
     reading: Reading | None = None,
 ) -> None:
     """Score a model on test data, or a file of outputs against references.
@@ -32,6 +39,8 @@ def evaluate(
     Args:
         model: A model folder, or the name of a shipped model.
         test: One table, or two line-aligned files.
+        domain: One of several test sets for one table: `news=news.tsv` or `news=a.en,a.de`.
+            Without a model, `news=OUTPUTS,REFERENCES`. May be repeated.
         hypotheses: Outputs to score instead of a model, one on each line.
         references: One or more files aligned with --hypotheses.
         sources: The inputs behind --hypotheses. Only COMET reads them.
@@ -42,21 +51,79 @@ def evaluate(
         threads: CPU threads to use.
     """
     from wordshape.metrics import score_files
+    from wordshape.text.pairs import group_references, read_aligned
 
+    limit_threads(threads)
     layout, scoring = (reading or Reading()).layout(), (metrics or Metrics()).scoring()
-    if model and test and not (hypotheses or references):
-        limit_threads(threads)
-        models = [load(name, lexicon, layout.encoding) for name in (model, against) if name]
-        if len({each.task for each in models}) > 1:
-            raise UserError("A paired test needs two models of one task.")
-        pairs = models[0].read(test, layout)
-        results = [each.score(pairs, scoring, beam) for each in models]
-    elif hypotheses and references and not (model or test):
-        files = [file for file in (hypotheses, against) if file]
-        results = score_files(files, references, scoring, sources=sources, encoding=layout.encoding)
-    else:
+    asked, data = diagnostics or Diagnostics(), test if model else references
+    is_mixed = (hypotheses or references) if model else test
+    has_challenge = (model or hypotheses) and (asked.winomt or asked.suite)
+    if is_mixed or not (((model or hypotheses) and data) or has_challenge or domain):
         raise UserError("Give MODEL --test DATA, or --hypotheses FILE --references FILE.")
-    print(json_format.dumps(_as_json(*results)) if json else _as_text(*results))
+    if against and (domain or not data):
+        raise UserError("--against compares on one test set: --test or --references.")
+    asked.check(has_test=bool(data), has_hypotheses=bool(hypotheses))
+    names = [name for name in (model or hypotheses, against) if name]
+    models = [load(name, lexicon, layout.encoding, search) for name in names if model]
+    if len({each.task for each in models}) > 1:
+        raise UserError("A paired test needs two models of one task.")
+
+    def scored(systems: list[str], files: list[str], sources: str | None) -> list["Scores"]:
+        if not models:
+            return score_files(systems, files, scoring, sources=sources, encoding=layout.encoding)
+        pairs = models[0].read(files, layout)
+        return [each.score(pairs, scoring, beam) for each in models]
+
+    system: System = stored(hypotheses or "", layout.encoding)
+    if models:
+        system = partial(models[0].predict, beam=beam)
+    results, findings = scored(names, data, sources) if data else [], asked.challenges(system)
+    if asked.novel and data:
+        if models:
+            wanted = group_references(models[0].read(data, layout))
+            texts = [system(list(wanted)), [first for first, *_ in wanted.values()]]
+        else:
+            texts = read_aligned([names[0], data[0]], layout.encoding)
+        findings |= asked.recall(texts[0], texts[1], layout)
+    domains = {
+        name: scored(files[:1], files if models else files[1:], None)[0]
+        for name, files in _named(domain or [], least=1 if models else 2).items()
+    }
+    (_print_json if json else _print_text)(results, domains, findings)
+
+
+def _named(domains: list[str], least: int) -> dict[str, list[str]]:
+    named = {name: files.split(",") for name, _, files in (d.partition("=") for d in domains)}
+    is_whole = all(name and all(files) and len(files) >= least for name, files in named.items())
+    if len(named) < len(domains) or not is_whole:
+        form = "FILE[,FILE]" if least == 1 else "OUTPUTS,REFERENCES"
+        raise UserError(f"--domain takes NAME={form}, with another name each time.")
+    return named
+
+
+def _print_json(results: list["Scores"], domains: dict[str, "Scores"], found: "Findings") -> None:
+    fields = _as_json(*results) if results else {}
+    if domains:
+        fields["domains"] = {name: _as_json(scores) for name, scores in domains.items()}
+    if found:
+        fields["diagnostics"] = {name: asdict(finding) for name, finding in found.items()}
+    print(json_format.dumps(fields))
+
+
+def _print_text(results: list["Scores"], domains: dict[str, "Scores"], found: "Findings") -> None:
+    if results:
+        print(_as_text(*results))
+    width = 2 + max(map(len, [*domains, *found]), default=0)
+    for name, scores in domains.items():
+        cells = (f"{metric} {_with_interval(e)}" for metric, e in scores.estimates.items())
+        print(f"{name:<{width}}{scores.sentences:>7,} lines", *cells, sep="  ")
+    for name, finding in found.items():
+        print(f"{name:<{width}}{_with_interval(finding)}  of {finding.count:,}")
+
+
+def _with_interval(estimate: "Estimate") -> str:
+    interval = f"({estimate.low:.2f} to {estimate.high:.2f})"
+    return f"{estimate.value:6.2f}  {interval:<18}"
 
 
 def _as_json(scores: "Scores", other: "Scores | None" = None) -> dict[str, Any]:
@@ -75,8 +142,7 @@ def _as_json(scores: "Scores", other: "Scores | None" = None) -> dict[str, Any]:
 def _as_text(scores: "Scores", other: "Scores | None" = None) -> str:
     lines, differences = [], scores.minus(other) if other else {}
     for name, e in scores.estimates.items():
-        interval = f"({e.low:.2f} to {e.high:.2f})"
-        lines.append(f"{name:<9}{e.value:6.2f}  {interval:<18}  {scores.signatures[name]}")
+        lines.append(f"{name:<9}{_with_interval(e)}  {scores.signatures[name]}")
         if other:
             d = differences[name]
             lines.append(

@@ -1,9 +1,8 @@
 """The command `explain`."""
 
 import logging
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import wordshape
 from wordshape.cli.options import Input
@@ -44,14 +43,9 @@ def explain(
 
         plot_lattice(found.script, plot)
     if json:
-        print_json(_as_json(found))
+        print_json(found.as_json())
     else:
         print(_as_text(found))
-
-
-def _as_json(found: "Explanation") -> dict[str, Any]:
-    edits = [{"operation": edit.operation, **asdict(edit)} for edit in found.script.edits]
-    return {**vars(found), "script": str(found.script), "edits": edits}
 
 
 def _as_text(found: "Explanation") -> str:

@@ -8,8 +8,9 @@ from itertools import tee
 from typing import TYPE_CHECKING
 
 import wordshape
-from wordshape.cli.options import Input, Threads, limit_threads
+from wordshape.cli.options import Input, Threads
 from wordshape.errors import UserError
+from wordshape.threads import limit_threads
 
 if TYPE_CHECKING:
     from wordshape.tasks.match.linking import Link

@@ -27,6 +27,22 @@ class Reading:
 
 @Parameter(name="*")
 @dataclass(frozen=True)
+class Search:
+    _: KW_ONLY
+    method: Literal["beam", "sample", "mbr"] | None = None
+    """How a translator chooses: beam search, sampling, or minimum Bayes risk among samples."""
+    samples: int | None = None
+    """Samples for `mbr`; 20 by default."""
+    temperature: float | None = None
+    """Below 1, samples keep closer to the likeliest output."""
+    seed: int | None = None
+    """The seed of the samples."""
+    length_penalty: float | None = None
+    """Higher favours longer outputs. By default the model's own."""
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
 class Metrics:
     _: KW_ONLY
     metric: Files | None = None
@@ -80,15 +96,10 @@ def listed(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
-def load(model: str, lexicon: str | None, encoding: str) -> "wordshape.Model":
-    loaded = wordshape.load(model)
+def load(
+    model: str, lexicon: str | None, encoding: str, search: Search | None = None
+) -> "wordshape.Model":
+    loaded = wordshape.load(model).decoding(**vars(search or Search()))
     if lexicon is None:
         return loaded
     return loaded.with_lexicon(lexicon, wordshape.Layout(encoding=encoding))
-
-
-def limit_threads(threads: int | None) -> None:
-    if threads:
-        import torch
-
-        torch.set_num_threads(threads)

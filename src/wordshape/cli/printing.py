@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain, islice, tee
 from queue import Empty, Queue
 from threading import Thread
@@ -36,7 +36,7 @@ class Printer:
             for prediction in self._predict(lines):
                 number += 1
                 if self.as_json:
-                    _print_prediction(prediction)
+                    print_json(prediction.as_json())
                 else:
                     self._warn(number, prediction)
                     print(self._text(prediction))
@@ -58,9 +58,8 @@ class Printer:
         for row, prediction in zip(rows, self._predict(texts), strict=True):
             if self.as_json:
                 named = dict(zip(table.header or (), row.whole, strict=False))
-                _print_prediction(
-                    prediction, row=named if len(named) == len(row.whole) else row.whole
-                )
+                whole = named if len(named) == len(row.whole) else row.whole
+                print_json(prediction.as_json() | {"row": whole})
             else:
                 self._warn(row.line, prediction)
                 table.write(sys.stdout, row.whole, self._text(prediction))
@@ -126,13 +125,6 @@ def as_they_come(lines: Iterator[str]) -> Iterator[list[str]]:
 
 def _input(row: Row) -> str:
     return joined(row.values) if len(row.values) > 1 else row.values[0]
-
-
-def _print_prediction(prediction: Prediction, **extra: Any) -> None:
-    def present(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {name: value for name, value in fields if value not in ((), None)}
-
-    print_json(asdict(prediction, dict_factory=present) | extra)
 
 
 def print_json(fields: dict[str, Any]) -> None:

@@ -16,10 +16,10 @@ from wordshape.cli.options import (
     NoiseSources,
     Reading,
     Threads,
-    limit_threads,
     listed,
 )
 from wordshape.errors import UserError
+from wordshape.threads import limit_threads
 
 log = logging.getLogger(__name__)
 

@@ -3,14 +3,18 @@
 import logging
 from pathlib import Path
 
-from wordshape.datasets import iwslt, labels, matches, sentences, words
+from wordshape.datasets import challenges, iwslt, labels, matches, sentences, words
 from wordshape.datasets.dataset import Request
 from wordshape.errors import UserError
 from wordshape.text.files import FilePath, make_folder, write_text
 
 log = logging.getLogger(__name__)
 
-DATASETS = sentences.DATASETS | words.DATASETS | matches.DATASETS | labels.DATASETS | iwslt.DATASETS
+DATASETS = {
+    name: dataset
+    for module in (sentences, iwslt, challenges, words, matches, labels)
+    for name, dataset in module.DATASETS.items()
+}
 
 
 def fetch(

@@ -57,6 +57,13 @@ class Script:
         path = [(0, 0), *((i, j) for i, j, _ in taken)]
         return cls(source, target, [e for e in edits if e.source or e.target], path, posteriors)
 
+    @property
+    def visits(self) -> Floats:
+        """For each cell, the chance that a script passes it."""
+        visits: Floats = self.posteriors.sum(axis=-1)
+        visits[0, 0] = 1
+        return visits
+
     def reversed(self) -> "Script":
         """The same script, from the target to the source."""
         edits = [Edit(edit.target, edit.source, edit.probability) for edit in self.edits]

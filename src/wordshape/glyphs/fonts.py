@@ -1,7 +1,8 @@
 """Find fonts, and draw single characters with them."""
 
 import hashlib
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from wordshape.errors import UserError
+
+log = logging.getLogger(__name__)
 
 Floats = NDArray[np.float32]
 
@@ -56,6 +59,28 @@ class Renderer:
         self.fonts = {name: Font(name) for name in [*fonts, *BUILT_IN]}
         self.size = size
         self._faces: dict[tuple[Font, float], ImageFont.FreeTypeFont] = {}
+
+    @classmethod
+    def matching(cls, checksums: Mapping[str, str], size: int) -> "Renderer":
+        """With a model's fonts, as far as this machine has them."""
+        present = []
+        for name, checksum in checksums.items():
+            try:
+                is_same = Font(name).checksum == checksum
+                present.append(name)
+            except UserError:
+                is_same = False
+            if not is_same:
+                log.warning(
+                    "Font '%s' is missing, or differs from the one used in training. "
+                    "Characters that the model has to draw may be read differently.",
+                    name,
+                )
+        return cls(present, size)
+
+    @property
+    def checksums(self) -> dict[str, str]:
+        return {name: font.checksum for name, font in self.fonts.items()}
 
     def font_for(self, character: str) -> Font | None:
         return next((font for font in self.fonts.values() if font.has(character)), None)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wordshape.errors import UserError
-from wordshape.glyphs.fonts import Floats, Font, Renderer
+from wordshape.glyphs.fonts import Floats, Renderer
 from wordshape.glyphs.likeness import Likeness
 from wordshape.settings import GlyphSettings, Settings
 
@@ -52,6 +52,10 @@ class Basis:
     def project(self, images: Floats) -> Floats:
         return (images - self.mean) @ self.components.T * self.scale
 
+    def image(self, vector: Floats) -> Floats:
+        """What is left of an image after `project`."""
+        return (vector / self.scale) @ self.components + self.mean
+
 
 class GlyphTable:
     """A vector for any character: stored for those seen in training, rendered for the rest."""
@@ -81,8 +85,7 @@ class GlyphTable:
         renderer = Renderer(settings.fonts, settings.size)
         images = _draw_alphabet(renderer, counts)
         basis = Basis.fit(images, settings)
-        checksums = {name: font.checksum for name, font in renderer.fonts.items()}
-        return cls(counts, basis.project(images), basis, checksums, settings)
+        return cls(counts, basis.project(images), basis, renderer.checksums, settings)
 
     @classmethod
     def restore(
@@ -115,21 +118,7 @@ class GlyphTable:
 
     @cached_property
     def renderer(self) -> Renderer:
-        """The model's fonts, as far as this machine has them."""
-        present = []
-        for name, checksum in self.checksums.items():
-            try:
-                is_same = Font(name).checksum == checksum
-                present.append(name)
-            except UserError:
-                is_same = False
-            if not is_same:
-                log.warning(
-                    "Font '%s' is missing, or differs from the one used in training. "
-                    "Characters not seen in training may be read differently.",
-                    name,
-                )
-        return Renderer(present, self.settings.size)
+        return Renderer.matching(self.checksums, self.settings.size)
 
     def _project(self, character: str) -> Floats:
         """The character's own shape."""

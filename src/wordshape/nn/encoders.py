@@ -52,10 +52,8 @@ class ConvolutionalDecoder(Convolutions):
         return [LayerCache() for _ in self.norms]
 
     def forward(self, x: Tensor, caches: list[LayerCache], is_padding: Tensor) -> Tensor:
-        # The first cache holds no numbers. Its shape counts the positions so far.
-        start = caches[0].target[0].shape[1] if caches[0].target else 0
-        caches[0].target = (x.new_empty(len(x), start + x.shape[1], 0),)
-        x = self.dropout(self.norms[0](add_positions(x, start)))
+        x = self.dropout(self.norms[0](add_positions(x, caches[0].length)))
+        caches[0].length += x.shape[1]
         for depth, cache in enumerate(caches[1:]):
             wider = torch.cat([*cache.target, x], 1) if cache.target else F.pad(x, (0, 0, 2, 0))
             cache.target = (wider[:, -2:],)

@@ -10,6 +10,8 @@ from torch.nn import functional as F
 from wordshape.nn.dropout import Dropout
 from wordshape.settings import ModelSettings
 
+_SPARE = 8  # Positions by which a full cache grows.
+
 
 def add_positions(x: Tensor, start: int = 0) -> Tensor:
     """Add sinusoidal positions to (batch, length, width)."""
@@ -57,13 +59,19 @@ class LayerCache:
     """With one row for each sentence."""
     target: tuple[Tensor, ...] = ()
     """With one row for each hypothesis."""
+    length: int = 0
+    """The positions so far. Keys and values have room for more, which is filled in place."""
 
     def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        if self.target:
-            keys = torch.cat([self.target[0], keys], dim=2)
-            values = torch.cat([self.target[1], values], dim=2)
-        self.target = keys, values
-        return keys, values
+        start, self.length = self.length, self.length + keys.shape[2]
+        if not start:
+            self.target = keys, values
+            return keys, values
+        if (lack := self.length - self.target[0].shape[2]) > 0:
+            self.target = tuple(F.pad(kept, (0, 0, 0, lack + _SPARE)) for kept in self.target)
+        for kept, new in zip(self.target, (keys, values), strict=True):
+            kept[:, :, start : self.length] = new
+        return self.target[0][:, :, : self.length], self.target[1][:, :, : self.length]
 
     def keep_sources(self, sentences: Tensor) -> None:
         self.source = tuple(tensor[sentences] for tensor in self.source)
@@ -84,7 +92,7 @@ class EncoderLayer(nn.Module):
         super().__init__()
         self.attention_norm = nn.LayerNorm(settings.width)
         self.attention = Attention(settings)
-        self.feed_forward = _feed_forward(settings)
+        self.feed_forward = feed_forward(settings.width, settings.feed_forward)
         self.dropout = Dropout()
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
@@ -100,7 +108,7 @@ class DecoderLayer(nn.Module):
         self.attention = Attention(settings)
         self.source_norm = nn.LayerNorm(settings.width)
         self.source_attention = SourceAttention(settings)
-        self.feed_forward = _feed_forward(settings)
+        self.feed_forward = feed_forward(settings.width, settings.feed_forward)
         self.dropout = Dropout()
 
     def forward(
@@ -142,8 +150,7 @@ class Decoder(nn.Module):
 
     def forward(self, x: Tensor, caches: list[LayerCache], is_padding: Tensor) -> Tensor:
         """Continue the cached prefix with `x`. `is_padding` describes the source."""
-        length = x.shape[1]
-        start = caches[0].target[0].shape[2] if caches[0].target else 0
+        length, start = x.shape[1], caches[0].length
         is_later = torch.ones(length, start + length, dtype=torch.bool, device=x.device)
         bias = attention_bias(is_later.triu(start + 1), x.dtype) if length > 1 else None
         source_bias = attention_bias(is_padding[:, None, None], x.dtype)
@@ -153,10 +160,10 @@ class Decoder(nn.Module):
         return self.norm(x)
 
 
-def _feed_forward(settings: ModelSettings) -> nn.Module:
+def feed_forward(width: int, inner: int) -> nn.Module:
     return nn.Sequential(
-        nn.LayerNorm(settings.width),
-        nn.Linear(settings.width, settings.feed_forward, bias=False),
+        nn.LayerNorm(width),
+        nn.Linear(width, inner, bias=False),
         nn.ReLU(inplace=True),
-        nn.Linear(settings.feed_forward, settings.width, bias=False),
+        nn.Linear(inner, width, bias=False),
     )

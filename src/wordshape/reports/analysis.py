@@ -77,8 +77,7 @@ class Analysis:
     def _sensitivity(self, places: list[int]) -> Estimate | None:
         rates = [0, *(self.copies[at].rate or 0 for at in places)]
         scores = [self._goodness(m) for m in (self.clean, *(self._grid[at] for at in places))]
-        slope, intercept = np.polyfit(rates, scores, 1)
-        return _ratio(slope, intercept)
+        return sensitivity(rates, scores)
 
     def _sampled_chrf(self) -> Estimate | None:
         places = [at for at, copy in enumerate(self.copies) if copy.kind == SAMPLED]
@@ -119,6 +118,14 @@ class Analysis:
 
         expected = [first for first, *_ in self.given_references or ()] or self.copies[0].sources
         return is_uniform(self.outputs[0]) and not is_uniform(expected)
+
+
+def sensitivity(
+    rates: Sequence[float], scores: Sequence[Numbers], scale: float = 1
+) -> Estimate | None:
+    """The slope of a line through the draws of the scores, over its intercept."""
+    slope, intercept = np.polyfit(rates, scores, 1)
+    return _ratio(slope, intercept, scale)
 
 
 def five_scores(clean: float, cells: Sequence[Cell]) -> FiveScores | None:

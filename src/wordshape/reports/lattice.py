@@ -23,8 +23,7 @@ def plot_lattice(script: Script, file: FilePath) -> None:
     path = Path(file).expanduser()
     if (kind := path.suffix.lower().removeprefix(".")) not in _FORMATS:
         raise UserError(f"The name of a plot ends in .{', .'.join(_FORMATS)}. {path} does not.")
-    visits = script.posteriors.sum(axis=-1)
-    visits[0, 0] = 1
+    visits = script.visits
     height, width = np.clip(_CELL * np.array(visits.shape), 2, _LARGEST)
     figure = Figure(figsize=(width + 1.8, height + 0.8), layout="constrained")
     axes = figure.subplots()

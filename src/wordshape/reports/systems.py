@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 
 from wordshape.errors import UserError
+from wordshape.folder import model_name
 from wordshape.reports.command import Command
 from wordshape.tasks import load
 from wordshape.tasks.model import Model
@@ -66,7 +66,7 @@ def digest(*parts: object) -> str:
 
 def _name(subject: Subject) -> str:
     if isinstance(subject, str | os.PathLike):
-        return Path(os.path.abspath(subject)).name  # noqa: PTH100 (a link keeps its own name)
+        return model_name(subject)
     if isinstance(subject, Model):
         return str(subject.provenance.get("preset") or subject.task)
     if isinstance(subject, Command):

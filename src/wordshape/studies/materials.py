@@ -15,7 +15,7 @@ from wordshape.noise import Noise
 from wordshape.studies.recipe import Setup
 from wordshape.tasks import model_class
 from wordshape.text.files import make_folder
-from wordshape.text.pairs import Pair
+from wordshape.text.pairs import Data, Pair
 from wordshape.text.tables import is_table
 
 
@@ -26,14 +26,17 @@ class Materials:
     store: Path
     """Where fetched data is kept."""
     download: Path | None
+    tagger: str | None = None
     _digests: dict[Path, bytes] = field(default_factory=dict)
 
-    def path(self, setup: Setup, part: str) -> Path:
-        if setup.data in DATASETS:
-            return self._fetched(setup.data, setup.source) / f"{part}.tsv"
-        folder = self.home / Path(setup.data).expanduser()
-        if not folder.is_dir():
-            raise UserError(f"{folder} is neither a folder nor one of: {', '.join(DATASETS)}.")
+    def path(self, setup: Setup, part: str, data: str | None = None) -> Path:
+        if (data := data or setup.data) in DATASETS:
+            source = setup.source if setup.source in DATASETS[data].languages else None
+            source = source if data != setup.data else setup.source
+            return self.fetched(data, source) / f"{part}.tsv"
+        homes = [home / Path(data).expanduser() for home in (self.download, self.home) if home]
+        if not (folder := next(filter(Path.is_dir, homes), None)):
+            raise UserError(f"{homes[0]} is neither a folder nor one of: {', '.join(DATASETS)}.")
         found = [path for path in sorted(folder.glob(f"{part}.*")) if is_table(path, [])]
         if len(found) > 1:
             raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one.")
@@ -45,31 +48,42 @@ class Materials:
     def stamp(self, setup: Setup) -> str:
         """A digest of the user's own tables and model, so that new ones mean new results."""
         paths = [self.model(setup.model) / WEIGHTS] if setup.model else []
-        if setup.data not in DATASETS:
-            parts = sorted({"train", "valid", *(test.part for test in setup.tests.values())})
-            paths += [path for part in parts if (path := self.path(setup, part)).is_file()]
+        tables = {(test.data or setup.data, test.part) for test in setup.tests.values()}
+        tables |= {(setup.data, part) for part in ("train", "valid", "back")}
+        own = (
+            self.path(setup, part, data) for data, part in sorted(tables) if data not in DATASETS
+        )
+        paths += filter(Path.is_file, own)
         for path in set(paths).difference(self._digests):
-            self._digests[path] = hashlib.sha256(path.read_bytes()).digest()
+            with path.open("rb") as file:
+                self._digests[path] = hashlib.file_digest(file, "sha256").digest()
         whole = hashlib.sha256(b"".join(self._digests[path] for path in paths))
         return whole.hexdigest()[:6] if paths else ""
 
-    def pairs(self, setup: Setup, part: str) -> list[Pair]:
-        pairs = model_class(setup.task).read(self.path(setup, part))
+    def pairs(self, setup: Setup, part: str, data: str | None = None) -> list[Pair]:
+        pairs = model_class(setup.task).read(self.path(setup, part, data))
+        pairs = [Pair(target, source) for source, target in pairs] if setup.reverse else pairs
         return Random(0).sample(pairs, min(setup.sample, len(pairs))) if setup.sample else pairs
 
-    def noisy(self, setup: Setup, pairs: Sequence[Pair], kind: str) -> list[Pair]:
+    def training(self, setup: Setup, part: str) -> Data | None:
+        """The file itself where it serves as it is, since it may be larger than memory."""
+        if part != "train" and not self.path(setup, part).exists():
+            return None
+        return self.pairs(setup, part) if setup.sample or setup.reverse else self.path(setup, part)
+
+    def noisy(self, setup: Setup, pairs: Sequence[Pair], kind: str, seed: int = 0) -> list[Pair]:
         """The same copy for every cell. Only the first field of each source changes."""
         errors = None
         if "natural" in kind:
-            errors = self._fetched("typos", None) / f"{setup.source or 'en'}.natural"
-        noise = Noise(kind, errors=errors)
+            errors = self.fetched("typos") / f"{setup.languages[0]}.natural"
+        noise = Noise(kind, seed=seed, errors=errors)
         fields = {source: source.partition("\t") for source, _ in pairs}
         copies = {
             source: noise(first) + tab + rest for source, (first, tab, rest) in fields.items()
         }
         return [Pair(copies[source], target) for source, target in pairs]
 
-    def _fetched(self, name: str, source: str | None) -> Path:
+    def fetched(self, name: str, source: str | None = None) -> Path:
         folder = self.store / (f"{name}-{source}" if source else name)
         make_folder(self.store)
         with FileLock(self.store / ".lock"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
@@ -26,6 +26,16 @@ class Test(Section):
     """The table to score on."""
     noise: tuple[str, ...] = ()
     """The score is the mean over one noisy copy for each of these."""
+    data: str | None = None
+    """Another data set than the one trained on."""
+    metrics: tuple[str, ...] = ()
+    """In place of the recipe's."""
+    decoding: dict[str, Any] = Field(default_factory=dict)
+    measure: Literal["scores", "sensitivity", "novelty", "winomt", "morphology", "alignment"] = (
+        "scores"
+    )
+    show: tuple[str, ...] = ()
+    """The figures that become columns. By default all."""
 
 
 class Setup(Section):
@@ -35,6 +45,8 @@ class Setup(Section):
     data: str
     """A name that `wordshape data` knows, or a folder with train.tsv, valid.tsv and test.tsv."""
     source: str | None = None
+    reverse: bool = False
+    """Swap source and target, so as to translate from English."""
     preset: str | None = None
     model: str | None = None
     """A finished model to score, in place of training one."""
@@ -46,6 +58,13 @@ class Setup(Section):
     tests: dict[str, Test] = Field({"test": Test()}, min_length=1)
     sample: PositiveInt | None = None
     """Use at most this many rows of each table."""
+    tune: bool = False
+    """Choose the beam and the length penalty on the validation data."""
+
+    @property
+    def languages(self) -> tuple[str | None, str | None]:
+        """Of the inputs and the outputs of a translator."""
+        return ("en", self.source) if self.reverse else (self.source or "en", "en")
 
 
 class Recipe(Section):
@@ -53,6 +72,10 @@ class Recipe(Section):
     seeds: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)
     spread: tuple[str, ...] = ()
     """Tests whose standard deviation makes one more column."""
+    facts: tuple[Literal["parameters", "examples", "minutes", "speed"], ...] = ()
+    """More columns, about the model and its training."""
+    plots: tuple[tuple[str, str], ...] = ()
+    """For each further plot, the titles of the column or axis along x and of the column along y."""
     grid: tuple[dict[str, list[Any] | dict[str, dict[str, Any]]], ...] = ({},)
     """Each grid is a product of axes: a list of one key's values, or named sets of changes."""
 
@@ -153,6 +176,12 @@ def _check(setup: Setup, recipe: Recipe) -> None:
     task.apply(Settings().updated(preset), setup.settings)
     Budget(setup.minutes, setup.steps)
     Scoring(metrics=setup.metrics)
+    for test in setup.tests.values():
+        Scoring(metrics=test.metrics)
+        task.apply(Settings(), {"decoding": test.decoding})
+        suits = {"alignment": "transduce", "scores": setup.task, "sensitivity": setup.task}
+        if suits.get(test.measure, "translate") != setup.task:
+            raise UserError(f"The measure '{test.measure}' does not suit the task '{setup.task}'.")
     for noise in (noise for test in setup.tests.values() for noise in test.noise):
         for part in noise.split("+"):
             parse_kind(part, 0.1)

@@ -7,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
+from wordshape.arrays import section
 from wordshape.errors import UserError
-from wordshape.folder import CHECKPOINT, DESCRIPTION, blaming
-from wordshape.metrics import Estimate, Scoring
+from wordshape.folder import CHECKPOINT, DESCRIPTION, METRICS, blaming
+from wordshape.studies import measures
 from wordshape.studies.materials import Materials
 from wordshape.studies.recipe import Cell, read_recipe
 from wordshape.studies.summary import Summary, summarize
@@ -20,6 +20,7 @@ from wordshape.tasks import load
 from wordshape.tasks.model import Model
 from wordshape.tasks.run import Run
 from wordshape.text.files import FilePath, make_folder, write_text
+from wordshape.threads import thread_limit
 
 log = logging.getLogger(__name__)
 
@@ -34,17 +35,23 @@ def study(
     smoke: bool = False,
     shard: tuple[int, int] = (1, 1),
     download: FilePath | None = None,
+    tagger: str | None = None,
 ) -> Summary:
     """Run the cells that `out` lacks, and write results.json, results.md and results.png there.
 
     `shard=(2, 3)` takes every third cell, from the second on. Processes that share `out` also
-    share the work. `download` is the folder of data that users must fetch themselves.
+    share the work. `download` is the folder of data that users must fetch themselves. `tagger`
+    is a shell command that prints CoNLL-U, for the tests of gender and morphology.
     """
     if not 1 <= shard[0] <= shard[1]:
         raise UserError("--shard takes a part and the number of parts, as in 2/3.")
     path, folder = Path(recipe).expanduser(), Path(out).expanduser() / ("smoke" if smoke else "")
     plan, cells = read_recipe(path, smoke=smoke)
-    materials = Materials(path.parent, folder / "data", Path(download) if download else None)
+    materials = Materials(
+        path.parent, folder / "data", Path(download) if download else None, tagger
+    )
+    if any(t.measure in ("winomt", "morphology") for c in cells for t in c.setup.tests.values()):
+        measures.tagger(materials)
     places = [folder / "cells" / f"{cell.name}{materials.stamp(cell.setup)}" for cell in cells]
     for at in range(shard[0] - 1, len(cells), shard[1]):
         make_folder(places[at])
@@ -63,47 +70,59 @@ def study(
 
 
 def _run(cell: Cell, place: Path, materials: Materials) -> None:
-    import torch
-
     setup, began = cell.setup, time.monotonic()
-    tests = {test.part: materials.pairs(setup, test.part) for test in setup.tests.values()}
+    for test in setup.tests.values():  # A missing table shows now, and not after training.
+        if test.measure not in ("winomt", "morphology"):
+            materials.pairs(setup, test.part, test.data)
     if setup.model:
         model = load(materials.model(setup.model))
         if model.task != setup.task:
             raise UserError(f"{setup.model} is a model for '{model.task}', not '{setup.task}'.")
     else:
         model = _trained(cell, place / "model", materials)
-    scoring, scores = Scoring(metrics=setup.metrics, positive=setup.positive), {}
-    for name, test in setup.tests.items():
-        pairs = tests[test.part]
-        copies = [materials.noisy(setup, pairs, kind) for kind in test.noise] or [pairs]
-        found = [model.score(copy, scoring).measures for copy in copies]
-        draws = {metric: np.mean([m[metric].draws for m in found], axis=0) for metric in found[0]}
-        scores[name] = {m: asdict(e) for m, d in draws.items() if (e := Estimate.of(d))}
-    shown = next(iter(tests.values()))[:_EXAMPLES]
+    model = model.tuned(materials.pairs(setup, "valid")) if setup.tune else model
+    exams = {
+        name: measures.Examination(model.decoding(**test.decoding), setup, test, materials)
+        for name, test in setup.tests.items()
+    }
+    scores = {name: {m: asdict(e) for m, e in x.figures().items()} for name, x in exams.items()}
+    first = next((x for x in exams.values() if x.test.measure == "scores"), None)
     result = {
         "labels": cell.labels,
         "seed": cell.seed,
         "setup": setup.model_dump(exclude_defaults=True),
         "scores": scores,
         "validation": model.provenance["validation"],
+        "decoding": model.settings.decoding.model_dump(),
         "seconds": time.monotonic() - began,
-        "threads": torch.get_num_threads(),
-        "examples": [[*pair, model.predict(pair.source)] for pair in shown],
+        "facts": _facts(model, place / "model") | ({"speed": first.speed()} if first else {}),
+        "threads": thread_limit(),
+        "examples": [[*p, model.predict(p.source)] for p in first.pairs[:_EXAMPLES]]
+        if first
+        else [],
     }
     write_text(place / RESULT, json.dumps(result, ensure_ascii=False, indent=1))
     (place / "model" / CHECKPOINT).unlink(missing_ok=True)
+
+
+def _facts(model: Model, folder: Path) -> dict[str, float]:
+    weights = section("network", model.describe()[1]).values()
+    facts = {"parameters": float(sum(weight.size for weight in weights))}
+    if (folder / METRICS).exists():
+        last = json.loads((folder / METRICS).read_bytes().splitlines()[-1])
+        facts |= {"examples": last["examples"], "minutes": last["seconds"] / 60}
+    return facts
 
 
 def _trained(cell: Cell, folder: Path, materials: Materials) -> Model:
     setup, can_resume = cell.setup, (folder / CHECKPOINT).exists()
     if (folder / DESCRIPTION).exists() and not can_resume:
         return load(folder)
-    has_valid = materials.path(setup, "valid").exists()
     return Run(
         task=setup.task,
-        train=materials.pairs(setup, "train"),
-        valid=materials.pairs(setup, "valid") if has_valid else None,
+        train=materials.training(setup, "train") or (),
+        valid=materials.training(setup, "valid"),
+        back_translated=materials.training(setup, "back"),
         out=folder,
         preset=setup.preset,
         settings=setup.settings,

@@ -13,8 +13,14 @@ from typing import Any
 from wordshape.metrics import Estimate
 from wordshape.metrics.scoring import TITLES
 from wordshape.studies.recipe import Cell, Recipe
-from wordshape.text.files import replacing, write_text
+from wordshape.text.files import write_text
 
+_FACTS = {
+    "parameters": ("M parameters", 1e6),
+    "examples": ("k examples seen", 1e3),
+    "minutes": ("minutes trained", 1),
+    "speed": ("inputs/s", 1),
+}
 _MARKUP = re.compile(r"[\\`*\[\]<>|&]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -29,6 +35,8 @@ class Row:
     """The standard deviation of the first metric over the recipe's `spread`."""
     seconds: float | None
     """To train and test one cell."""
+    facts: dict[str, float]
+    """By the title of their column."""
 
 
 @dataclass(frozen=True)
@@ -37,20 +45,26 @@ class Summary:
     rows: list[Row]
     missing: int
     """Cells that have not finished."""
+    plots: Sequence[tuple[str, str]] = ()
 
     @property
     def columns(self) -> dict[str, tuple[str, str]]:
         """Each test and metric, by a title that leaves out what all have in common."""
         keys = dict.fromkeys((t, m) for row in self.rows for t in row.scores for m in row.scores[t])
         tests, metrics = {test for test, _ in keys}, {metric for _, metric in keys}
-        if len(tests) == 1:
-            return {TITLES[metric]: (test, metric) for test, metric in keys}
-        return {t if len(metrics) == 1 else f"{t} {TITLES[m]}": (t, m) for t, m in keys}
+        titles = {}
+        for test, metric in keys:
+            name = TITLES.get(metric, metric)
+            if metric in TITLES and len(tests) > 1:
+                name = test if len(metrics & TITLES.keys()) == 1 else f"{test} {name}"
+            titles[f"{test} {name}" if name in titles else name] = test, metric
+        return titles
 
     def markdown(self) -> str:
         axes = list(dict.fromkeys(axis for row in self.rows for axis in row.labels))
         columns, has_spread = self.columns, any(row.spread is not None for row in self.rows)
-        titles = [*columns, *["STD"] * has_spread, "seconds"]
+        facts = list(dict.fromkeys(fact for row in self.rows for fact in row.facts))
+        titles = [*columns, *["STD"] * has_spread, *facts, "seconds"]
         lines = [
             [*map(_plain, axes), *map(_plain, titles)],
             ["---"] * len(axes) + ["---:"] * len(titles),
@@ -62,10 +76,11 @@ class Summary:
                     *(_plain(row.labels.get(axis, "")) for axis in axes),
                     *(f"{e.value:.1f} ±{(e.high - e.low) / 2:.1f}" if e else "" for e in found),
                     *["" if row.spread is None else f"{row.spread:.1f}"] * has_spread,
+                    *(f"{row.facts[fact]:,.4g}" if fact in row.facts else "" for fact in facts),
                     "not run" if row.seconds is None else f"{row.seconds:.0f}",
                 ]
             )
-        metrics = ", ".join(dict.fromkeys(TITLES[metric] for _, metric in columns.values()))
+        metrics = ", ".join(dict.fromkeys(TITLES.get(m, m) for _, m in columns.values()))
         seeds = max(len(row.seeds) for row in self.rows)
         note = f"{metrics} with 95% intervals, from {seeds} seed(s)." if seeds else ""
         if self.missing:
@@ -77,28 +92,11 @@ class Summary:
         write_text(folder / "results.json", json.dumps(asdict(self), ensure_ascii=False, indent=1))
         write_text(folder / "results.md", self.markdown())
         if self.columns:
-            self._plot(folder / "results.png")
+            from wordshape.studies.plots import plot_columns, plot_pairs
 
-    def _plot(self, path: Path) -> None:
-        from matplotlib import rc_context
-        from matplotlib.figure import Figure
-
-        columns, rows = self.columns, self.rows
-        size = min(40, 2.5 + 2 * len(columns)), min(100, 1.2 + 0.25 * len(rows))
-        with rc_context({"text.parse_math": False}), replacing(path) as scratch:
-            figure = Figure(figsize=size, layout="constrained")
-            panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
-            for axes, (title, (test, metric)) in zip(panels, columns.items(), strict=True):
-                for at, row in enumerate(rows):
-                    if found := row.scores.get(test, {}).get(metric):
-                        axes.plot([found.low, found.high], [at, at], color="C0")
-                        axes.plot(found.value, at, "o", color="C0", markersize=4)
-                axes.set(title=title, xlabel=TITLES[metric])
-                axes.grid(alpha=0.3)
-            panels[0].set_yticks(range(len(rows)), [", ".join(row.labels.values()) for row in rows])
-            panels[0].invert_yaxis()
-            figure.suptitle(self.title)
-            figure.savefig(scratch, format="png")
+            plot_columns(self, folder / "results.png")
+            if self.plots:
+                plot_pairs(self, folder / "plots.png")
 
 
 def summarize(
@@ -114,8 +112,13 @@ def summarize(
         firsts = [next(iter(scores[test].values())).value for test in recipe.spread if done]
         seconds = fmean(result["seconds"] for result in done) if done else None
         seeds = [result["seed"] for result in done]
-        rows.append(Row(labels, seeds, scores, stdev(firsts) if firsts else None, seconds))
-    return Summary(recipe.title, rows, sum(result is None for result in results))
+        facts = {
+            title: fmean(result["facts"][fact] for result in done) / unit
+            for fact, (title, unit) in _FACTS.items()
+            if fact in recipe.facts and done and fact in done[0]["facts"]
+        }
+        rows.append(Row(labels, seeds, scores, stdev(firsts) if firsts else None, seconds, facts))
+    return Summary(recipe.title, rows, sum(result is None for result in results), recipe.plots)
 
 
 def pooled(estimates: Sequence[Estimate]) -> Estimate:

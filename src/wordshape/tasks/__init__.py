@@ -19,7 +19,6 @@ TASKS = {
 
 
 def model_class(task: str) -> type[Model]:
-    """Import a task, and with it PyTorch."""
     if task not in TASKS:
         raise UserError(f"There is no task '{task}'. Choose from: {', '.join(TASKS)}.")
     module, _, name = TASKS[task].partition(":")
@@ -39,5 +38,6 @@ def restore(description: dict[str, Any], arrays: Arrays) -> Model:
     """Undo `Model.describe`."""
     settings = Settings.model_validate(description["settings"])
     model = model_class(description["task"]).restore(description["symbols"], arrays, settings)
+    model.load_weights(arrays)
     model.provenance = description["provenance"]
     return model

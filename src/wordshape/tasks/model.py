@@ -2,22 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
-from wordshape.arrays import Arrays
+from wordshape import extras
+from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
-from wordshape.folder import write_model
+from wordshape.folder import GRAPH, write_model
 from wordshape.metrics import Scores, Scoring, score
+from wordshape.runtime.graphs import Graphs
 from wordshape.settings import DecodingSettings, Settings, flatten
 from wordshape.text.files import MAX_LINE
 from wordshape.text.pairs import Data, Layout, Pair, group_references, read_pairs, split_pairs
 from wordshape.text.records import joined
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from wordshape.edit.script import Script
+    from wordshape.tasks.networks import Networks
     from wordshape.training.problem import Problem
 
 CHUNK = 1024
@@ -54,6 +61,12 @@ class Prediction:
     is_match: bool | None = None
     """Whether a matcher's probability reaches its threshold."""
 
+    def as_json(self) -> dict[str, Any]:
+        """Without the fields that do not apply."""
+        return asdict(
+            self, dict_factory=lambda items: {k: v for k, v in items if v not in ((), None)}
+        )
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -65,6 +78,10 @@ class Explanation:
     probability: float | None = None
     """A matcher's probability for the pair, or a transducer's for its own output."""
     warnings: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        edits = [{"operation": edit.operation, **asdict(edit)} for edit in self.script.edits]
+        return {**vars(self), "script": str(self.script), "edits": edits}
 
 
 class Model(ABC):
@@ -84,6 +101,32 @@ class Model(ABC):
     """The command and the validation scores that made the model."""
     fields = 1
     """The tab-separated fields in a line of input."""
+    graphs: Graphs | None = None
+    """What an exported model runs in place of `networks`."""
+
+    @cached_property
+    def networks(self) -> "Networks":
+        extras.require("A model that is not exported", "torch")
+        from wordshape.tasks.networks import Networks
+
+        return Networks(self._build())
+
+    @property
+    @abstractmethod
+    def alphabet(self) -> object:
+        """What gives the input's characters their vectors: a `GlyphTable`, if shapes do."""
+
+    def load_weights(self, arrays: Arrays) -> None:
+        if graphs := section(GRAPH, arrays):
+            self.graphs = Graphs(graphs)
+        else:
+            self.networks.load(section("network", arrays))
+
+    def inherit(self, parent: Self | None) -> None:
+        """Draw the first weights, and then take over those that `parent` has."""
+        networks = self.networks
+        if parent:
+            networks.inherit(parent.networks)
 
     @overload
     def predict(self, texts: str, *, beam: int | None = None) -> Any: ...
@@ -128,6 +171,12 @@ class Model(ABC):
         """A model whose output is empty where no label reaches this probability."""
         raise UserError(f"Only classifiers abstain. This model's task is {self.task}.")
 
+    def decoding(self, **changes: Any) -> Self:
+        """A model that decodes otherwise, as with `method="mbr"`. These are the settings' names."""
+        model, given = copy(self), {k: v for k, v in changes.items() if v is not None}
+        model.settings = self.apply(self.settings, {"decoding": given})
+        return model
+
     @classmethod
     def apply(cls, settings: Settings, changes: Mapping[str, Any]) -> Settings:
         """Make a user's changes, refusing those that would have no effect in this task."""
@@ -137,6 +186,9 @@ class Model(ABC):
                 f"The task '{cls.task}' has no use for '{unused[0]}'. It reads the sections "
                 f"{', '.join(cls.sections)}."
             )
+        is_plain = changed.decoding.method == "beam" and not changed.training.curriculum
+        if not is_plain and cls.task != "translate":
+            raise UserError("Only translators sample, or follow a curriculum.")
         return changed
 
     @classmethod
@@ -148,6 +200,11 @@ class Model(ABC):
     def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
         """The task's examples, each a line of input and its right output."""
         return read_pairs(data, layout)
+
+    @classmethod
+    def read_training(cls, data: Data, layout: Layout | None = None) -> Iterable[Pair]:
+        """`read`, one pair at a time where the task can train on more than memory holds."""
+        return cls.read(data, layout)
 
     def evaluate(
         self,
@@ -176,7 +233,13 @@ class Model(ABC):
 
     def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
         """Quick scores of the model as it stands in training."""
-        return self.score(pairs, Scoring(), beam=1).values
+        model = copy(self)
+        model.settings = self.settings.updated({"decoding.method": "beam"})
+        return model.score(pairs, Scoring(), beam=1).values
+
+    def tuned(self, pairs: Sequence[Pair]) -> Self:
+        """A model with the beam and the length penalty that do best on these validation pairs."""
+        raise UserError(f"Only translators tune their search. This model's task is {self.task}.")
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -185,6 +248,10 @@ class Model(ABC):
     def describe(self) -> tuple[dict[str, Any], Arrays]:
         """What `restore` needs: JSON and arrays."""
         symbols, arrays = self._describe()
+        if self.graphs:
+            arrays |= prefixed(GRAPH, self.graphs.arrays)
+        else:
+            arrays |= prefixed("network", self.networks.weights())
         description = {
             "task": self.task,
             "provenance": self.provenance,
@@ -196,7 +263,7 @@ class Model(ABC):
     @classmethod
     @abstractmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
-        """An untrained model for these pairs, or `parent` grown to cover them."""
+        """An untrained model for these pairs, with the symbols of `parent` in their places."""
 
     @classmethod
     @abstractmethod
@@ -209,7 +276,11 @@ class Model(ABC):
         """The training of this model, for the loop to run. None if `create` has done it all."""
 
     @abstractmethod
-    def _describe(self) -> tuple[dict[str, Any], Arrays]: ...
+    def _build(self) -> "nn.Module | list[nn.Module]": ...
+
+    @abstractmethod
+    def _describe(self) -> tuple[dict[str, Any], Arrays]:
+        """All but the networks."""
 
     @abstractmethod
     def _predict(

@@ -9,7 +9,16 @@ from wordshape.settings import Settings, flatten, read_config
 
 
 def read_preset(folder: Path, name: str, pairs: int) -> dict[str, Any]:
-    """The settings by dotted key. A table `[under.5000]` applies to fewer pairs than that."""
+    """The settings by dotted key. In `a+b`, what `b` itself sets goes on top of `a`."""
+    first, *others = (_own_settings(folder, part.strip(), pairs) for part in name.split("+"))
+    settings = read_preset(folder, first["extends"], pairs) if "extends" in first else {}
+    for changes in (first, *others):
+        settings |= {key: value for key, value in changes.items() if key != "extends"}
+    return settings
+
+
+def _own_settings(folder: Path, name: str, pairs: int) -> dict[str, Any]:
+    """A table `[under.5000]` applies to fewer pairs than that."""
     presets = {path.stem: path for path in sorted(folder.glob("*.toml"))}
     if name not in presets:
         raise UserError(f"There is no preset '{name}'. Choose from: {', '.join(presets)}.")

@@ -13,7 +13,7 @@ from wordshape.models.batch import to_tensors
 from wordshape.tasks.model import Model
 from wordshape.text.pairs import Pair
 from wordshape.text.symbols import CONTROLS, UNKNOWN
-from wordshape.training.batches import bucketed
+from wordshape.training.batches import Pools
 from wordshape.training.problem import Batch, Position
 
 
@@ -47,11 +47,9 @@ class MembersProblem(ModelProblem, ABC):
     @abstractmethod
     def collate(self, examples: Sequence[Any]) -> Arrays: ...
 
-    def batches(self, start: Position) -> Iterator[Batch]:
-        epoch, tokens = range(self.examples), self.tokens
-        buckets = bucketed(epoch, self.prepare, tokens=tokens, seed=self.seed, start=start)
-        for examples, position in buckets:
-            yield Batch(self.collate(examples), len(examples), position)
+    def batches(self, start: Position, stage: int = 0) -> Iterator[Batch]:
+        pools = Pools(self.examples, self.prepare, self.collate, self.tokens, self.seed)
+        return pools.batches(start)
 
     def loss(self, content: Arrays) -> Tensor:
         batch = to_tensors(content, next(self.module.parameters()).device)

@@ -1,11 +1,9 @@
 """Start, resume or fine-tune a training run in a folder."""
 
-import hashlib
-import json
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -13,22 +11,22 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from wordshape import extras
 from wordshape import folder as files
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.errors import UserError
-from wordshape.settings import Budget, Settings, flatten
+from wordshape.settings import SHAPING, Budget, Settings, flatten
 from wordshape.tasks import load, model_class, restore
+from wordshape.tasks.data import TrainingData
 from wordshape.tasks.model import Model
 from wordshape.tasks.presets import read_preset
 from wordshape.text.files import FilePath, make_folder
-from wordshape.text.pairs import Data, Layout, Pair, split_pairs
-from wordshape.text.words import fold
+from wordshape.text.pairs import Data, Layout
 
 log = logging.getLogger(__name__)
 
 _OUTPUTS = (files.DESCRIPTION, files.CHECKPOINT, files.WEIGHTS, files.METRICS, files.CURVE)
-# These shape the weights and the symbol tables.
-_FIXED = ("model.", "glyphs.", "text.", "words.", "labels.ngrams")
+_FIXED = (*(f"{name}." for name in SHAPING), "labels.ngrams")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +38,8 @@ class Run:
     out: FilePath
     valid: Data | None = None
     """By default a part of `train` that shares no source with the rest."""
+    back_translated: Data | None = None
+    """More training pairs for a translator, whose sources are machine output."""
     preset: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Changes to the preset, such as `{"model.width": 128}`."""
@@ -60,11 +60,15 @@ class Run:
         budget, folder = Budget(self.minutes, self.steps), Path(self.out).expanduser()
         if self.seed is not None and not 0 <= self.seed < 2**63:
             raise UserError("--seed takes a whole number from 0 to 2^63.")
+        extras.require("Training", "torch")
         self._check_folder(folder)
-        train = self._class.read(self.train, self.layout)
-        valid = None if self.valid is None else self._class.read(self.valid, self.layout)
-        with _locked(folder):
-            self._train(train, valid, budget, folder, started)
+        sources = self.train, self.valid, self.back_translated
+        data = TrainingData.read(self._class, self.layout, *sources)
+        from wordshape.training.team import joining
+
+        with joining() as team, _locked(folder) if team.is_leader else nullcontext():
+            self._train(data, budget, folder, started, team.is_leader)
+            team.total([0])  # Nobody loads the model before the leader has written it.
         return load(folder)
 
     @property
@@ -72,18 +76,13 @@ class Run:
         return model_class(self.task)
 
     def _train(
-        self,
-        train: list[Pair],
-        valid: list[Pair] | None,
-        budget: Budget,
-        folder: Path,
-        started: float,
+        self, data: TrainingData, budget: Budget, folder: Path, started: float, is_leader: bool
     ) -> None:
         import torch
 
         from wordshape.training.loop import Trainer
 
-        plan: dict[str, Any] = {"data": _fingerprint(train, valid), "budget": asdict(budget)}
+        plan: dict[str, Any] = {"data": data.fingerprint(), "budget": asdict(budget)}
         checkpoint = None
         if self.resume and (folder / files.CHECKPOINT).exists():
             checkpoint = files.read_arrays(folder / files.CHECKPOINT)
@@ -91,24 +90,26 @@ class Run:
                 model, plan = self._resumed(*checkpoint, plan)
             if self.command:
                 model.provenance.setdefault("resumed_by", []).append(self.command)
-            train, valid = self._usable(train, valid, model.settings, plan["seed"])
+            train, valid = data.split(model.settings.training.max_length, plan["seed"])
         else:
             plan["seed"] = self.seed or 0
             parent = None if self.parent is None else load(self.parent)
-            settings = self._starting_settings(parent, len(train))
-            train, valid = self._usable(train, valid, settings, plan["seed"])
+            settings = self._starting_settings(parent, len(data.train))
+            train, valid = data.split(settings.training.max_length, plan["seed"])
             torch.manual_seed(plan["seed"])
             model = self._class.create(train, settings, parent)
+            model.inherit(parent)
             model.provenance = self._provenance(parent, plan["seed"], len(train))
 
         problem = model.problem(train, valid, folder, plan["seed"])
-        if not checkpoint:
+        if is_leader and not checkpoint:
             for name in _OUTPUTS:
                 (folder / name).unlink(missing_ok=True)
         if problem is None:
             model.provenance["validation"] = scores = model.validate(valid)
             log.info("  ".join(f"{name} {value:.2f}" for name, value in scores.items()))
-            model.save(folder)
+            if is_leader:
+                model.save(folder)
             return
         trainer = Trainer(problem, model.settings.training, Budget(**plan["budget"]), folder)
         if checkpoint:
@@ -127,31 +128,6 @@ class Run:
         description, arrays = model.describe()
         del checkpoint
         trainer.run(started, {"plan": plan, "model": description}, prefixed("module", arrays))
-
-    def _usable(
-        self, train: list[Pair], valid: list[Pair] | None, settings: Settings, seed: int
-    ) -> tuple[list[Pair], list[Pair]]:
-        """The pairs to train on and those to validate on."""
-        limit, (share, most) = settings.training.max_length, self._class.held_out
-        kept = [p for p in train if max(map(len, p)) <= limit and fold(p.source).strip()]
-        if len(kept) < len(train):
-            log.warning(
-                "Skipped %d pair(s) with no visible source, or with a side of over %d characters "
-                "(the setting training.max_length).",
-                *(len(train) - len(kept), limit),
-            )
-        if not kept:
-            raise UserError("No pair is left to train on. Split the text into shorter pieces.")
-        if valid is None:
-            valid, kept = self._class.hold_out(
-                kept, min(most, max(1, int(share * len(kept)))), seed
-            )
-            if not valid:
-                raise UserError("Too few sources differ for any to be held out. Give --valid.")
-        elif len(valid) > 2 * most:
-            log.warning("Validating on a sample of the %d validation pairs.", len(valid))
-            valid = split_pairs(valid, [2 * most], seed)[0] or valid
-        return kept, valid
 
     def _check_folder(self, folder: Path) -> None:
         if self.resume and self.overwrite:
@@ -175,6 +151,8 @@ class Run:
             return self._class.apply(Settings().updated(preset), self.settings)
         if parent.task != self.task:
             raise UserError(f"{self.parent} is a model for '{parent.task}', not '{self.task}'.")
+        if parent.graphs:
+            raise UserError(f"{self.parent} is exported. Fine-tune the model that it came from.")
         is_tuned = parent.provenance.get("parent") is not None
         rate = parent.settings.training.learning_rate / (1 if is_tuned else 4)
         return self._changed(parent.settings.updated({"training.learning_rate": rate}), parent)
@@ -235,14 +213,6 @@ def train(
     """
     run = Run(task=task, train=train, out=out, valid=valid, minutes=minutes, steps=steps, **options)
     return run.execute()
-
-
-def _fingerprint(*parts: Sequence[Pair] | None) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        for pair in [*(part or ()), None]:
-            digest.update(json.dumps(pair).encode())
-    return digest.hexdigest()
 
 
 @contextmanager

@@ -41,7 +41,8 @@ class Ngrams:
         weights = (1 + np.log(counts)) * self.idf[buckets]
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
         starts = np.searchsorted(rows, np.arange(len(texts)))
-        return {"buckets": buckets, "starts": starts, "weights": weights.astype(np.float32)}
+        arrays = {"buckets": buckets, "starts": starts, "owners": rows}
+        return arrays | {"weights": weights.astype(np.float32)}
 
 
 def _count(texts: Sequence[str], size: int) -> tuple[Ints, Ints, Ints]:

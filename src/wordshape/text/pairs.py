@@ -3,8 +3,9 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
@@ -48,36 +49,54 @@ def read_pairs(
     return keep_pairs(*numbered_rows(data, layout or Layout(), names=names))
 
 
+def stream_pairs(data: Data, layout: Layout | None = None) -> Iterator[Pair]:
+    """`read_pairs`, in constant memory."""
+    return _kept(*numbered_rows(data, layout or Layout()))
+
+
 def keep_pairs(name: str, rows: Rows) -> list[Pair]:
-    pairs, dropped = [], []
+    return list(_kept(name, rows))
+
+
+def _kept(name: str, rows: Rows) -> Iterator[Pair]:
+    kept = dropped = first_dropped = 0
     for number, row in rows:
-        if len(row) != 2 or not all(isinstance(side, str) for side in row):
+        if len(row) != 2 or not (isinstance(row[0], str) and isinstance(row[1], str)):
             raise UserError(
                 f"Pair {number} is not two strings. Repeat a source for each reference."
             )
         pair = Pair(row[0].strip(), row[1].strip())
         if all(pair):
-            pairs.append(pair)
+            kept += 1
+            yield pair
         elif any(pair):
-            dropped.append(number)
+            dropped, first_dropped = dropped + 1, first_dropped or number
     if dropped:
         log.warning(
             "%s: dropped %d pair(s) with a blank side, the first on line %d.",
-            *(name, len(dropped), dropped[0]),
+            *(name, dropped, first_dropped),
         )
-    if not pairs:
+    if not kept:
         raise UserError(f"{name}: found no pair with text on both sides.")
-    return pairs
 
 
 def read_aligned(paths: Sequence[FilePath], encoding: str) -> list[list[str]]:
     """The lines of files that must be equally long."""
-    files = [list(read_lines(path, encoding)) for path in paths]
-    shortest = min(map(len, files))
-    if any(line.strip() for lines in files for line in lines[shortest:]):
-        counts = (f"{display_name(p)} has {len(f):,}" for p, f in zip(paths, files, strict=True))
-        raise UserError(f"Aligned files need equally many lines, but {' and '.join(counts)}.")
-    return [lines[:shortest] for lines in files]
+    rows = list(_aligned_rows(paths, encoding))
+    return [[row[at] for row in rows] for at in range(len(paths))]
+
+
+def _aligned_rows(paths: Sequence[FilePath], encoding: str) -> Iterator[tuple[str, ...]]:
+    counts, has_more = [0] * len(paths), False
+    for row in zip_longest(*(read_lines(path, encoding) for path in paths)):
+        counts = [count + (line is not None) for count, line in zip(counts, row, strict=True)]
+        if None in row:
+            has_more |= any(line and line.strip() for line in row)
+        else:
+            yield row
+    if has_more:
+        sizes = (f"{display_name(p)} has {n:,}" for p, n in zip(paths, counts, strict=True))
+        raise UserError(f"Aligned files need equally many lines, but {' and '.join(sizes)}.")
 
 
 def numbered_rows(
@@ -96,7 +115,7 @@ def numbered_rows(
         return IN_MEMORY, enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
     name = " and ".join(map(display_name, paths))
     if len(paths) == 2:
-        return name, enumerate(zip(*read_aligned(paths, layout.encoding), strict=True), 1)
+        return name, enumerate(_aligned_rows(paths, layout.encoding), 1)
     if len(paths) > 2:
         raise UserError(f"Give one table or two line-aligned files, not {len(paths)} files.")
     if len(columns := layout.columns or names) not in (2, 2 + bool(optional)):
@@ -159,10 +178,10 @@ def split_pairs(
             key = roots[key]
         return key
 
-    keys = ["<" + _sentence_key(pair.source.partition("\t")[0]) for pair in pairs]
+    keys = ["<" + sentence_key(pair.source.partition("\t")[0]) for pair in pairs]
     if by_target:
         for key, pair in zip(keys, pairs, strict=True):
-            roots[root(key)] = root(f">{_sentence_key(pair.target)}")
+            roots[root(key)] = root(f">{sentence_key(pair.target)}")
     groups: dict[str, list[Pair]] = {}
     for key, pair in zip(keys, pairs, strict=True):
         groups.setdefault(root(key), []).append(pair)
@@ -176,5 +195,5 @@ def split_pairs(
     return [*parts, [pair for group in remaining for pair in group]]
 
 
-def _sentence_key(text: str) -> str:
+def sentence_key(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text).casefold())) or text

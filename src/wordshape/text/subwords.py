@@ -7,7 +7,7 @@ data that can grow for fine-tuning, and dropout is seeded, which the usual libra
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -73,6 +73,16 @@ class Subwords:
                 merges.append((left, right))
                 symbols[left + right] = None
         return Subwords(symbols, merges)
+
+    def limited(self, merges: int) -> "Subwords":
+        """With the first merges only. Every symbol keeps its number, in use or not."""
+        return Subwords(self.symbols.symbols, self.merges[:merges])
+
+    @cached_property
+    def retired(self) -> list[int]:
+        """The symbols that no merge makes any more."""
+        made = self._parents
+        return self.symbols.encode(s for s in self.symbols.symbols if len(s) > 1 and s not in made)
 
     def describe(self) -> dict[str, Any]:
         """The constructor's arguments, ready for JSON."""

@@ -1,14 +1,19 @@
 """Shuffle, prepare and bucket examples so that any batch can be reached again after a restart."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
-from typing import Protocol, TypeVar
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wordshape.training.problem import Position
+from wordshape.training.prefetch import ahead
+from wordshape.training.problem import Batch, Position
 
-_POOL = 16_000  # Examples that are prepared and sorted together.
+POOL = 16_000
+"""Examples that are prepared and sorted together."""
+_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Measured(Protocol):
@@ -20,30 +25,56 @@ class Measured(Protocol):
 E = TypeVar("E", bound=Measured)
 
 
-def bucketed(
-    indices: Sequence[int],
-    prepare: Callable[[list[int], str], list[E]],
-    *,
-    tokens: int,
-    seed: int,
-    start: Position,
-) -> Iterator[tuple[list[E], Position]]:
-    """Endless batches of similar lengths, each with the position that follows it.
+@dataclass(frozen=True)
+class Pools(Generic[E]):
+    """`prepare` turns indices below `count` and a seed into examples.
 
-    `prepare` turns indices and a seed into examples. It runs again in every epoch, before
-    sorting, so that fresh noise adds no padding.
+    It runs again in every epoch, before sorting, so that fresh noise adds no padding.
     """
-    first_pool, skip = start or (0, 0)
-    pools = -(-len(indices) // _POOL)
-    for pool in count(first_pool):
-        epoch, part = divmod(pool, pools)
-        order = np.random.default_rng([seed, 0, epoch]).permutation(indices)
-        examples = prepare(np.array_split(order, pools)[part].tolist(), f"{seed}/{pool}")
-        batches = _cut(examples, tokens)
-        shuffled = np.random.default_rng([seed, 1, pool]).permutation(len(batches))
-        for done, index in enumerate(shuffled[skip:], skip + 1):
-            yield batches[index], (pool, done)
-        skip = 0
+
+    count: int
+    prepare: Callable[[list[int], str], list[E]]
+    collate: Callable[[Sequence[E]], Any]
+    tokens: int
+    seed: int
+
+    def batches(self, start: Position, workers: int = 0) -> Iterator[Batch]:
+        """Endless batches of similar lengths. `workers` prepare them, and change nothing."""
+        first, skip = start or (0, 0)
+        make = (lambda pool: list(self._pool(pool))) if workers else self._pool
+        with closing(ahead(make, first, workers)) as pools:
+            for batches in pools:
+                yield from (batch for batch in batches if batch.next > (first, skip))
+
+    def _pool(self, pool: int) -> Iterator[Batch]:
+        parts = -(-self.count // POOL)
+        epoch, part = divmod(pool, parts)
+        places = np.arange(self.count * part // parts, self.count * (part + 1) // parts)
+        indices = shuffled(places, self.count, [self.seed, 0, epoch])
+        batches = _cut(self.prepare(indices.tolist(), f"{self.seed}/{pool}"), self.tokens)
+        order = np.random.default_rng([self.seed, 1, pool]).permutation(len(batches))
+        for done, index in enumerate(order, 1):
+            yield Batch(self.collate(batches[index]), len(batches[index]), (pool, done))
+
+
+def shuffled(places: NDArray[np.int64], count: int, seed: Sequence[int]) -> NDArray[np.int64]:
+    """What stands at these places in a random order of `range(count)`, which is never built.
+
+    A Feistel network permutes the numbers of an even bit length. Those that land past the end
+    go through it again (Black and Rogaway 2002).
+    """
+    half = np.uint64(max(1, -(-(count - 1).bit_length() // 2)))
+    keys = np.random.default_rng(seed).integers(2**63, size=6, dtype=np.uint64)
+    values, is_pending = places.astype(np.uint64), np.ones(len(places), dtype=bool)
+    while is_pending.any():
+        left, right = np.divmod(values[is_pending], np.uint64(1) << half)
+        for key in keys:
+            mixed = (right ^ key) * _MIX
+            mixed = (mixed ^ (mixed >> np.uint64(32))) * _MIX
+            left, right = right, left ^ (mixed >> (np.uint64(64) - half))
+        values[is_pending] = (left << half) | right
+        is_pending = values >= count
+    return values.astype(np.int64)
 
 
 def _cut(examples: list[E], tokens: int) -> list[list[E]]:

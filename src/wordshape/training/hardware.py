@@ -1,10 +1,27 @@
 """Choose the device and the precision."""
 
+import os
+
 import torch
+
+from wordshape.threads import usable_cores
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """Under torchrun, each process of a machine has a GPU of its own."""
+    if torch.cuda.is_available():
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+    return torch.device("cpu")
+
+
+def spare_cores(device: torch.device) -> int:
+    """The workers that can prepare batches without slowing the updates."""
+    processes = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    if device.type == "cuda":  # Every process prepares every batch, so more of them need more.
+        return max(
+            1, min(2 * int(os.environ.get("WORLD_SIZE", "1")), usable_cores() // processes - 1)
+        )
+    return int(usable_cores() > processes * torch.get_num_threads())
 
 
 def training_dtype(precision: str, device: torch.device) -> torch.dtype:

@@ -16,16 +16,16 @@ from wordshape.training.schedule import Schedule
 
 log = logging.getLogger(__name__)
 
-_BOOKKEEPING = ("step", "epoch", "examples", "seconds", "learning_rate", "loss")
+_BOOKKEEPING = ("step", "epoch", "examples", "seconds", "learning_rate", "stage", "loss")
 
 
 @contextmanager
-def progress_bar(schedule: Schedule) -> Iterator[Callable[[float], None]]:
+def progress_bar(schedule: Schedule, *, is_shown: bool) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the latest loss. The bar appears on terminals only."""
     console = Console(stderr=True)
     columns = BarColumn(), TextColumn("{task.description}")
     with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
+        *columns, console=console, transient=True, disable=not (is_shown and console.is_terminal)
     ) as bar:
         task = bar.add_task("starting", total=None)
 

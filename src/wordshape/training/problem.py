@@ -23,11 +23,12 @@ class Problem(Protocol):
     """The number of training examples."""
     metric: str
     """The validation score that picks the best weights. Higher is better."""
+    seed: int
     hopeless: float
     """A loss from which training counts as diverged."""
 
-    def batches(self, start: Position) -> Iterator[Batch]:
-        """Endless, and a function of the seed and the position alone."""
+    def batches(self, start: Position, stage: int = 0) -> Iterator[Batch]:
+        """Endless, and a function of the seed, the position and the curriculum's stage alone."""
 
     def loss(self, content: Any) -> Tensor: ...
 

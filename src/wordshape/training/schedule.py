@@ -22,6 +22,10 @@ class State:
     validation_seconds: float = 0.0
     cooldown: tuple[int, int] | None = None
     """First and last step of the cooldown that a run without a budget has begun."""
+    stage: int = 0
+    """Of the curriculum."""
+    levelled: int | None = None
+    """The latest stage in which a run without a budget has stopped improving."""
     is_finished: bool = False
 
 
@@ -85,11 +89,27 @@ class Schedule:
             return is_due or state.seconds - last["seconds"] >= pause
         return is_due if most else steps >= 2000 or (steps >= 100 and epochs >= 1)
 
+    def stage(self) -> int:
+        """The stage of the curriculum that is due. Stages are never repeated or passed over."""
+        state, stages, first = self.state, len(self.settings.curriculum), self.settings.first_stage
+        if state.stage >= stages or not state.position or self.is_over():
+            return state.stage
+        is_due = (self.progress() or 0) >= first + (1 - first) * state.stage / stages
+        return state.stage + (is_due or state.levelled == state.stage)
+
+    def scores(self, metric: str) -> list[float]:
+        """The validation scores of the present stage."""
+        history, stage = self.state.history, self.state.stage
+        return [record[metric] for record in history if record.get("stage", 0) == stage]
+
     def note_scores(self, metric: str) -> None:
-        """Without a budget, begin the cooldown once validation has stopped improving."""
-        state, patience = self.state, self.settings.patience
-        scores = [record[metric] for record in state.history]
+        """Without a budget, move on once validation stops improving: a stage, or to the end."""
+        state, patience, scores = self.state, self.settings.patience, self.scores(metric)
         if self.budget or state.cooldown or len(scores) <= patience:
             return
-        if max(scores[-patience:]) <= max(scores[:-patience]):
+        if max(scores[-patience:]) > max(scores[:-patience]):
+            return
+        if state.stage < len(self.settings.curriculum):
+            state.levelled = state.stage
+        else:
             state.cooldown = state.step, state.step + max(1, state.step // 5)

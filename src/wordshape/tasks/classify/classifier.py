@@ -3,33 +3,29 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import torch
-from torch import nn
 
 from wordshape.arrays import Arrays
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring, score
-from wordshape.models.batch import to_tensors
-from wordshape.models.classifiers import CharacterCNN, CnnLstm, ImageCNN, NgramModel
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.calibration import Calibration, Floats
 from wordshape.tasks.classify.codec import Codec
 from wordshape.tasks.model import Alternative, Model, Prediction, unseen_warnings
 from wordshape.tasks.presets import require
-from wordshape.tasks.weights import inherit, load_weights, weights_of
 from wordshape.text.pairs import Data, Layout, Pair, split_pairs
 from wordshape.text.records import label_key, read_labels
-from wordshape.training.hardware import best_device
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from wordshape.training.problem import Problem
 
 log = logging.getLogger(__name__)
@@ -48,22 +44,29 @@ class Classifier(Model):
 
     def __init__(self, codec: Codec) -> None:
         self.codec, self.settings, self.provenance = codec, codec.settings, {}
-        self.labels, self.device = codec.labels, best_device()
-        members = [self._network() for _ in range(self.settings.model.members)]
-        members += [NgramModel(len(codec.ngrams.idf), len(self.labels))] if codec.ngrams else []
-        self.networks = nn.ModuleList(filter(None, members)).to(self.device).eval()
-        self.calibration = Calibration([1.0] * len(self.networks), [0.0] * len(self.labels))
+        self.labels, model = codec.labels, self.settings.model
+        self.count = model.members * (model.architecture != "none") + bool(codec.ngrams)
+        """Of networks, the n-gram model included."""
+        self.calibration = Calibration([1.0] * self.count, [0.0] * len(self.labels))
 
-    def _network(self) -> nn.Module | None:
-        model, size, labels = self.settings.model, self.codec.alphabet.size, len(self.labels)
-        match model.architecture:
-            case "cnn":
-                return CharacterCNN(model, size, labels)
-            case "cnn-lstm":
-                return CnnLstm(model, size, labels, self.codec.facts["is_short"])
-            case "image":
-                return ImageCNN(model, labels)
-        return None
+    @property
+    def alphabet(self) -> object:
+        return self.codec.alphabet.parts
+
+    def _build(self) -> list["nn.Module"]:
+        from wordshape.models.classifiers import CharacterCNN, CnnLstm, ImageCNN, NgramModel
+
+        codec, model, labels = self.codec, self.settings.model, len(self.labels)
+        kinds: dict[str, Callable[[], nn.Module]] = {
+            "cnn": lambda: CharacterCNN(model, codec.alphabet.size, labels),
+            "cnn-lstm": lambda: CnnLstm(
+                model, codec.alphabet.size, labels, codec.facts["is_short"]
+            ),
+            "image": lambda: ImageCNN(model, labels),
+        }
+        build = kinds.get(model.architecture)
+        members = [build() for _ in range(model.members)] if build else []
+        return [*members, NgramModel(len(codec.ngrams.idf), labels)] if codec.ngrams else members
 
     def abstaining(self, below: float) -> Self:
         model = copy(self)
@@ -105,13 +108,12 @@ class Classifier(Model):
         number = self.codec.numbers.get(label_key(reference))
         return reference if number is None else self.labels[number]
 
-    @torch.no_grad()
     def _logits(self, texts: Sequence[str]) -> Floats:
-        logits = np.empty((len(self.networks), len(texts), len(self.labels)))
-        for rows in by_size(range(len(texts)), lambda at: len(texts[at]), _BATCH_CHARACTERS, 16):
-            batch = to_tensors(self.codec.batch([texts[row] for row in rows]), self.device)
-            for own, network in zip(logits, self.networks, strict=True):
-                own[rows] = network(batch).cpu().numpy()
+        logits = np.empty((self.count, len(texts), len(self.labels)))
+        batches = by_size(range(len(texts)), lambda at: len(texts[at]), _BATCH_CHARACTERS, 16)
+        for rows in batches if self.count else ():
+            batch = self.codec.batch([texts[row] for row in rows])
+            logits[:, rows] = (self.graphs or self.networks).logits(batch)
         return logits
 
     @classmethod
@@ -145,16 +147,12 @@ class Classifier(Model):
                 f"The data has {len(labels):,} label(s), and a classifier takes 2 to "
                 f"{MAX_LABELS:,}. Check that the columns are text and label, or give --columns."
             )
-        model = cls(Codec.learn(pairs, settings, parent.codec if parent else None))
-        if parent:
-            inherit(model.networks, parent.networks)
-        return model
+        return cls(Codec.learn(pairs, settings, parent.codec if parent else None))
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         model = cls(Codec.restore(symbols, arrays, settings))
         model.calibration = Calibration(**symbols["calibration"])
-        load_weights(model.networks, arrays)
         return model
 
     def problem(
@@ -162,13 +160,11 @@ class Classifier(Model):
     ) -> "Problem | None":
         from wordshape.tasks.classify.problem import ClassificationProblem
 
-        return ClassificationProblem(self, train, valid, folder, seed) if self.networks else None
+        return ClassificationProblem(self, train, valid, folder, seed) if self.count else None
 
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         symbols, arrays = self.codec.describe()
-        return symbols | {"calibration": asdict(self.calibration)}, arrays | weights_of(
-            self.networks
-        )
+        return symbols | {"calibration": asdict(self.calibration)}, arrays
 
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None

@@ -41,7 +41,7 @@ class ClassificationProblem(MembersProblem):
         seed: int,
     ) -> None:
         super().__init__(model, valid, folder, seed)
-        self.module, self.examples, self.codec = model.networks, len(train), model.codec
+        self.module, self.examples, self.codec = model.networks.module, len(train), model.codec
         self.train = train
         sample = train[:: 1 + len(train) // 5000]
         self.noise = TrainingNoise(model.settings.noise, Counter("".join(p.source for p in sample)))

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-import torch
-
-from wordshape.edit.retrieval import Index
 from wordshape.errors import UserError
 from wordshape.glyphs.romanizing import romanize
 
@@ -31,6 +28,8 @@ def link(
     model: "Matcher", left: Iterable[str], right: Sequence[str], top: int, candidates: int
 ) -> Iterator[list[Link]]:
     """Memory holds the right list with its index, and one chunk of the left."""
+    from wordshape.edit.retrieval import Index
+
     if not 1 <= top <= candidates <= MAX_CANDIDATES:
         raise UserError(f"--top and --candidates take a number from 1 to {MAX_CANDIDATES:,}.")
     if isinstance(left, str) or isinstance(right, str):
@@ -43,7 +42,7 @@ def link(
     index, remaining = Index(map(romanize, texts)), iter(left)
     while chunk := list(islice(remaining, _CHUNK // candidates)):
         keys = [romanize(text) if model.checked(text) else "" for text in chunk]
-        nearest = index.nearest(keys, candidates, torch.get_num_threads()).tolist()
+        nearest = index.nearest(keys, candidates).tolist()
         offers = [
             [texts[at] for at in row if at >= 0 and key]
             for key, row in zip(keys, nearest, strict=True)

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import torch
 from rapidfuzz.distance import Levenshtein
-from torch import nn
 
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.edit import levenshtein
@@ -17,8 +15,6 @@ from wordshape.edit.learned import LearnedEdit
 from wordshape.edit.script import Script
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring, score
-from wordshape.models.batch import to_tensors
-from wordshape.models.matchers import EditMatcher, JointClassifier, PairNetwork, Stance
 from wordshape.noise import Dice
 from wordshape.noise.words import typo
 from wordshape.settings import DecodingSettings, Settings
@@ -38,19 +34,15 @@ from wordshape.tasks.model import (
     unseen_warnings,
 )
 from wordshape.tasks.presets import require
-from wordshape.tasks.weights import inherit, load_weights, weights_of
 from wordshape.text.pairs import Data, Layout, Pair, split_pairs
 from wordshape.text.records import MATCH, NON_MATCH, joined, match_label, read_matches
-from wordshape.training.hardware import best_device
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from wordshape.training.problem import Problem
 
-NETWORKS: dict[str, type[PairNetwork]] = {
-    "edit": EditMatcher,
-    "stance": Stance,
-    "cls": JointClassifier,
-}
+_NEURAL = ("edit", "stance", "cls")
 _BATCH_CELLS = 60_000
 _SURE = 4  # A logit.
 
@@ -70,11 +62,18 @@ class Matcher(Model):
         self.codec, self.aligner, self.settings = codec, aligner, codec.settings
         self.provenance, self.architecture = {}, self.settings.model.architecture
         self.decision = Decision([])
-        build, count = NETWORKS.get(self.architecture), self.settings.model.members
-        size = codec.alphabet.size
-        self.members = [build(self.settings, size) for _ in range(count)] if build else []
-        self.device = best_device()
-        self.networks = nn.ModuleList(self.members).to(self.device).eval()
+        self.is_neural = self.architecture in _NEURAL
+
+    @property
+    def alphabet(self) -> object:
+        return self.codec.alphabet.parts
+
+    def _build(self) -> list["nn.Module"]:
+        from wordshape.models.matchers import EditMatcher, JointClassifier, Stance
+
+        kinds = {"edit": EditMatcher, "stance": Stance, "cls": JointClassifier}
+        members = range(self.settings.model.members if self.is_neural else 0)
+        return [kinds[self.architecture](self.settings, self.codec.alphabet.size) for _ in members]
 
     @property
     def threshold(self) -> float:
@@ -111,22 +110,21 @@ class Matcher(Model):
         return [pair for pair, size in zip(pairs, sizes, strict=True) if size <= MAX_ALIGNED]
 
     def explain(self, source: Input, target: str | None = None) -> Explanation:
-        if target is None and "	" not in joined(source):
+        if target is None and "\t" not in joined(source):
             raise UserError("A matcher explains two texts. Give the second too.")
         (prediction,) = self.stream(joined(source if target is None else [joined(source), target]))
         texts = _two(prediction.input)
         given = self.checked(texts[0]), self.checked(texts[1])
         left, right = ordered(*given)
-        network, aligner = next(iter(self.members), None), "model"
-        if isinstance(network, EditMatcher):
-            with torch.no_grad():
-                arcs = network.arcs(to_tensors(self.codec.batch([(left, right)]), self.device))
-            script = Script.best(arcs[0].cpu(), [*left, ""], [*right, ""])
+        aligner = "model"
+        if self.architecture == "edit":
+            arcs = self.networks.arcs(self.codec.batch([(left, right)]))
+            script = Script.best(arcs, [*left, ""], [*right, ""])
         elif self.architecture == "levenshtein":
             script = levenshtein.script([*left], [*right])
         else:
             script = Script.best(self.aligner.arcs(left, right), [*left], [*right])
-            aligner = "learned-edit" if network else "model"
+            aligner = "learned-edit" if self.is_neural else "model"
         script = script if left == given[0] else script.reversed()
         return Explanation(*texts, script, aligner, prediction.output, prediction.warnings)
 
@@ -161,12 +159,12 @@ class Matcher(Model):
         read = {text: self.checked(text) for text in dict.fromkeys(t for p in pairs for t in p)}
         words = [ordered(read[left], read[right]) for left, right in pairs]
         columns, blends = [], self.settings.matching.similarities
-        if self.members:
+        if self.is_neural:
             columns.append(self._logits(words))
         if self.architecture == "levenshtein":
             columns.append(np.array([Levenshtein.normalized_similarity(*pair) for pair in words]))
         if self.architecture == "learned-edit" or blends:
-            odds = self.aligner.log_odds(words, torch.get_num_threads())
+            odds = self.aligner.log_odds(words)
             columns.append(odds / np.array([1 + len(left) + len(right) for left, right in words]))
         if blends:
             columns += list(
@@ -174,15 +172,12 @@ class Matcher(Model):
             )
         return np.stack(columns, axis=1)
 
-    @torch.no_grad()
     def _logits(self, words: Sequence[tuple[Word, Word]]) -> Floats:
         logits = np.empty(len(words))
         cells = [(2 + len(longer)) ** 2 for longer, _ in words]
         for rows in by_size(range(len(words)), cells.__getitem__, _BATCH_CELLS):
-            batch = to_tensors(self.codec.batch([words[row] for row in rows]), self.device)
-            logits[rows] = (
-                torch.stack([member(batch) for member in self.members]).mean(0).cpu().numpy()
-            )
+            batch = self.codec.batch([words[row] for row in rows])
+            logits[rows] = (self.graphs or self.networks).logits(batch).mean(axis=0)
         # To a network all unseen symbols are alike. Where they prevail, plain similarity stands in.
         known = self.codec.alphabet.known
         for row, pair in enumerate(words):
@@ -208,8 +203,8 @@ class Matcher(Model):
 
     @classmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
-        require(settings, architecture=[*NETWORKS, "learned-edit", "levenshtein"])
-        if parent and not parent.members:
+        require(settings, architecture=[*_NEURAL, "learned-edit", "levenshtein"])
+        if parent and not parent.is_neural:
             raise UserError("Only a neural matcher can be fine-tuned. Train anew on all the data.")
         texts = [text for pair in pairs for text in _two(pair.source)]
         codec = Codec.learn(texts, settings, parent.codec if parent else None)
@@ -218,17 +213,13 @@ class Matcher(Model):
         matches = [ordered(read[a], read[b]) for a, b, pair in sides if pair.target == MATCH]
         if not matches:
             raise UserError("None of the training pairs is a match. Some of them have to be.")
-        model = cls(codec, LearnedEdit.fit(matches, threads=torch.get_num_threads()))
-        if parent:
-            inherit(model.networks, parent.networks)
-        return model
+        return cls(codec, LearnedEdit.fit(matches))
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         codec = Codec.restore(symbols, section("source", arrays), settings)
         model = cls(codec, LearnedEdit.restore(symbols["aligner"], section("aligner", arrays)))
         model.decision = Decision(**symbols["decision"])
-        load_weights(model.networks, arrays)
         return model
 
     def problem(
@@ -236,11 +227,11 @@ class Matcher(Model):
     ) -> "Problem | None":
         from wordshape.tasks.match.problem import MatchingProblem
 
-        return MatchingProblem(self, train, valid, folder, seed) if self.members else None
+        return MatchingProblem(self, train, valid, folder, seed) if self.is_neural else None
 
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         (symbols, source), (edits, table) = self.codec.describe(), self.aligner.describe()
-        arrays = prefixed("source", source) | prefixed("aligner", table) | weights_of(self.networks)
+        arrays = prefixed("source", source) | prefixed("aligner", table)
         return symbols | {"aligner": edits, "decision": asdict(self.decision)}, arrays
 
     def _predict(

@@ -56,7 +56,7 @@ class MatchingProblem(MembersProblem):
             for line, label in with_negatives(kept, count, seed)
             for left, _, right in [line.partition("\t")]
         ]
-        self.module, self.examples = model.networks, len(self.data)
+        self.module, self.examples = model.networks.module, len(self.data)
 
     def prepare(self, indices: list[int], seed: str) -> list[Example]:
         return [self.data[index] for index in indices]

@@ -42,7 +42,7 @@ class TransductionProblem(MembersProblem):
         seed: int,
     ) -> None:
         super().__init__(model, _fair(valid, train), folder, seed)
-        self.module, self.examples, self.codec = model.networks, len(train), model.codec
+        self.module, self.examples, self.codec = model.networks.module, len(train), model.codec
         self.data = [self._example(*pair) for pair in train]
 
     def _example(self, source: str, target: str) -> Example:

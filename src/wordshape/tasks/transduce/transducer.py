@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
-
-import torch
-from torch import nn
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from wordshape.arrays import Arrays, prefixed, section
 from wordshape.edit.generation import Generation
@@ -16,9 +13,7 @@ from wordshape.edit.learned import LearnedEdit
 from wordshape.edit.script import Script
 from wordshape.errors import UserError
 from wordshape.metrics import Scores, Scoring
-from wordshape.models.batch import to_tensors
-from wordshape.models.edit_transducer import EditTransducer
-from wordshape.models.transducer import Sizes, WordNetwork, WordSeq2Seq
+from wordshape.runtime.transducing import Transducing
 from wordshape.search import Mixture, Stepper
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.model import (
@@ -32,19 +27,15 @@ from wordshape.tasks.model import (
 from wordshape.tasks.presets import require
 from wordshape.tasks.transduce.codec import Codec, Reading
 from wordshape.tasks.transduce.lines import Key, Lexicon, LineTransducer, lexicon_key
-from wordshape.tasks.weights import inherit, load_weights, weights_of
 from wordshape.text.pairs import Data, Layout, Pair
 from wordshape.text.records import joined, read_words
 from wordshape.text.words import STAND_IN, nfc, tidy
-from wordshape.training.hardware import best_device
 
 if TYPE_CHECKING:
-    from wordshape.training.problem import Problem
+    from torch import nn
 
-NETWORKS: dict[str, type[WordSeq2Seq | EditTransducer]] = {
-    "seq2seq": WordSeq2Seq,
-    "edit": EditTransducer,
-}
+    from wordshape.models.transducer import WordNetwork
+    from wordshape.training.problem import Problem
 
 
 class Transducer(Model):
@@ -61,18 +52,26 @@ class Transducer(Model):
         self.codec, self.aligner, self.settings = codec, aligner, codec.settings
         self.provenance, self.fields = {}, 1 + bool(codec.features.symbols)
         self.lexicon: Lexicon | None = None
+        self.architecture = self.settings.model.architecture
+        self.is_neural = self.architecture != "learned-edit"
+
+    @property
+    def members(self) -> list["WordNetwork"]:
+        return cast(list["WordNetwork"], list(self.networks.module.children()))
+
+    @property
+    def alphabet(self) -> object:
+        return self.codec.source.parts
+
+    def _build(self) -> list["nn.Module"]:
+        from wordshape.models.edit_transducer import EditTransducer
+        from wordshape.models.transducer import Sizes, WordSeq2Seq
+
+        codec, model = self.codec, self.settings.model
         sizes = Sizes(codec.source.size, len(codec.features), len(codec.target))
-        model = self.settings.model
-        build, encoders = NETWORKS.get(model.architecture), (model.encoder, model.second_encoder)
-        self.members: list[WordNetwork] = [
-            build(
-                self.settings.updated({"model.encoder": encoders[at % 2] or model.encoder}), sizes
-            )
-            for at in range(model.members)
-            if build
-        ]
-        self.device = best_device()
-        self.networks = nn.ModuleList(self.members).to(self.device).eval()
+        build = EditTransducer if self.architecture == "edit" else WordSeq2Seq
+        encoders = model.member_encoders if self.is_neural else []
+        return [build(self.settings.updated({"model.encoder": e}), sizes) for e in encoders]
 
     def with_lexicon(self, lexicon: Data, layout: Layout | None = None) -> Self:
         entries: dict[Key, Counter[str]] = {}
@@ -97,15 +96,14 @@ class Transducer(Model):
         reading = codec.read(written, features)
         read = [STAND_IN if symbol in reading.held else symbol for symbol in symbols]
         shown = written if len(written) == len(reading.symbols) else reading.symbols
-        network = next(iter(self.members), None)
-        if isinstance(network, EditTransducer):
-            with torch.no_grad():
-                arcs = network.arcs(to_tensors(codec.batch([reading], [read]), self.device))[0]
-            rows = shown if network.is_normalized else ["", *shown]
-            script = Script.best(arcs.cpu(), rows, [*symbols, ""])
+        has_edits = self.architecture == "edit" and not self.graphs
+        if has_edits:
+            arcs = self.networks.arcs(codec.batch([reading], [read]))
+            rows = shown if self.settings.model.normalized else ["", *shown]
+            script = Script.best(arcs, rows, [*symbols, ""])
         else:
             script = Script.best(self.aligner.arcs(reading.symbols, read), shown, symbols)
-        aligner = "learned-edit" if isinstance(network, WordSeq2Seq) else "model"
+        aligner = "model" if has_edits or not self.is_neural else "learned-edit"
         unseen = [symbol for symbol in written if not codec.knows(symbol)]
         unseen += [symbol for symbol in read if symbol not in codec.target]
         return Explanation(line, target, script, aligner, probability, unseen_warnings(unseen))
@@ -122,53 +120,51 @@ class Transducer(Model):
 
     @classmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
-        require(settings, architecture=[*NETWORKS, "learned-edit"])
+        require(settings, architecture=["seq2seq", "edit", "learned-edit"])
         if settings.model.architecture == "seq2seq":
             require(
                 settings,
                 encoder=["transformer", "rnn"],
                 second_encoder=[None, "transformer", "rnn"],
             )
-        if parent and not parent.members:
+        if parent and not parent.is_neural:
             raise UserError(
                 "A `learned-edit` model cannot be fine-tuned. Train it on all the data."
             )
         codec = Codec.learn(pairs, settings, parent.codec if parent else None)
         words = [(codec.read(*codec.fields(s)).symbols, codec.form.target(t)) for s, t in pairs]
         stand_ins = [([STAND_IN], [STAND_IN])] * (1 + len(words) // 50) * codec.form.copies
-        model = cls(codec, LearnedEdit.fit(words + stand_ins, threads=torch.get_num_threads()))
-        if parent:
-            inherit(model.networks, parent.networks)
-        return model
+        return cls(codec, LearnedEdit.fit(words + stand_ins))
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         codec = Codec.restore(symbols, section("source", arrays), settings)
-        model = cls(codec, LearnedEdit.restore(symbols["aligner"], section("aligner", arrays)))
-        load_weights(model.networks, arrays)
-        return model
+        return cls(codec, LearnedEdit.restore(symbols["aligner"], section("aligner", arrays)))
 
     def problem(
         self, train: Sequence[Pair], valid: Sequence[Pair], folder: Path, seed: int
     ) -> "Problem | None":
         from wordshape.tasks.transduce.problem import TransductionProblem
 
-        return TransductionProblem(self, train, valid, folder, seed) if self.members else None
+        return TransductionProblem(self, train, valid, folder, seed) if self.is_neural else None
 
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         (symbols, source), (edits, table) = self.codec.describe(), self.aligner.describe()
-        arrays = prefixed("source", source) | prefixed("aligner", table) | weights_of(self.networks)
+        arrays = prefixed("source", source) | prefixed("aligner", table)
         return symbols | {"aligner": edits}, arrays
 
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
     ) -> list[Prediction]:
-        outputs = self.codec.target if self.members else self.aligner.target
+        outputs = self.codec.target if self.is_neural else self.aligner.target
         lines = LineTransducer(self.codec, self.start, outputs, self.lexicon, decoding, nbest)
         return lines.transduce(texts)
 
     def start(self, readings: Sequence[Reading]) -> Stepper:
-        if not self.members:
+        if not self.is_neural:
             return Generation(self.aligner, [reading.symbols for reading in readings])
-        batch = to_tensors(self.codec.batch(readings), self.device)
+        arrays, members = self.codec.batch(readings), range(self.settings.model.members)
+        if self.graphs:
+            return Mixture([Transducing(self.graphs, member, arrays) for member in members])
+        batch = self.networks.tensors(arrays)
         return Mixture([member.start(batch) for member in self.members])

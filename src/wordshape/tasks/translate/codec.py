@@ -1,16 +1,17 @@
 """Everything between a translator's text and its network's numbers."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from wordshape.arrays import Arrays
 from wordshape.settings import Settings
-from wordshape.tasks.sources import SOURCES, Encoded, Source
+from wordshape.tasks.translate.sources import SOURCES, Encoded, Source, SubwordSource
+from wordshape.text.corpus import Corpus, sample
 from wordshape.text.pairs import Pair
 from wordshape.text.sentences import SentenceSplitter
 from wordshape.text.subwords import Subwords
@@ -34,7 +35,7 @@ class Codec:
     target: Subwords
     splitter: SentenceSplitter
     length_ratio: float
-    """Target tokens per source position that hardly any training pair exceeds."""
+    """Target tokens per source unit that hardly any training pair exceeds."""
     joiner: str
     """What stands between two target sentences."""
 
@@ -43,28 +44,42 @@ class Codec:
         cls, pairs: Sequence[Pair], settings: Settings, parent: "Codec | None" = None
     ) -> "Codec":
         """Learn from training pairs. All symbols of `parent` keep their numbers."""
-        text, counts = settings.text, Counter[Word]()
+        text, counts, some = settings.text, Counter[Word](), sample(pairs)
 
         def sentences() -> Iterable[list[Word]]:
-            for pair in pairs:
+            for pair in some:
                 words = split_words(f" {pair.source}", folded=text.fold)
                 counts.update(words)
                 yield words
 
         splitter = SentenceSplitter.learn(sentences())
+        targets = Counter(nfc(f" {pair.target}") for pair in some)
+        is_wide = sum(n for t, n in targets.items() if east_asian_width(t[-1]) in "WF")
+        if isinstance(pairs, Corpus):  # A character that the sample missed still needs a symbol.
+            counts.update(split_words(" ".join(sorted(pairs.source_characters)), folded=text.fold))
+            targets.update(sorted(pairs.target_characters))
         source = SOURCES[text.units].learn(counts, settings, parent.source if parent else None)
-        targets = [nfc(f" {pair.target}") for pair in pairs]
-        target = Subwords.learn(Counter(targets), text.subwords, text.subword_count)
+        merges = text.subwords if text.target == "subwords" else 0
+        target = Subwords.learn(targets, merges, text.subword_count)
         if parent:
             target, splitter = parent.target.grown(target), parent.splitter.grown(splitter)
+        joiner, ratio = " " * (is_wide <= len(some) / 2), parent.length_ratio if parent else 1.0
+        return cls(settings, source, target, splitter, ratio, joiner)._measured(some)
+
+    def limited(self, merges: int, pairs: Sequence[Pair]) -> "Codec":
+        """With only the first merges of each side that has any."""
+        source = self.source
+        if isinstance(source, SubwordSource):
+            source = SubwordSource(source.subwords.limited(merges), self.settings)
+        return replace(self, source=source, target=self.target.limited(merges))._measured(pairs)
+
+    def _measured(self, pairs: Sequence[Pair]) -> "Codec":
         ratios = [
-            len(target.encode(targets[index]))
-            / len(source.encode(split_words(pairs[index].source, folded=text.fold)).units)
-            for index in range(0, len(pairs), 1 + len(pairs) // 5000)
+            len(self.target.encode(nfc(f" {target}")))
+            / len(self.source.encode(self.words(source)).units)
+            for source, target in sample(pairs, 5000)
         ]
-        ratio = max(float(np.quantile(ratios, 0.995)), parent.length_ratio if parent else 1.0)
-        is_wide = sum(unicodedata.east_asian_width(t[-1]) in "WF" for t in targets) > len(pairs) / 2
-        return cls(settings, source, target, splitter, ratio, "" if is_wide else " ")
+        return replace(self, length_ratio=max(float(np.quantile(ratios, 0.995)), self.length_ratio))
 
     @classmethod
     def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> "Codec":
@@ -90,6 +105,10 @@ class Codec:
 
     def words(self, text: str) -> list[Word]:
         return split_words(text, folded=self.settings.text.fold)
+
+    def batch(self, sources: Sequence[Encoded]) -> Arrays:
+        """What a search starts from."""
+        return self.source.batch(sources) | {"retired": np.array(self.target.retired, np.int64)}
 
     def limit(self, source: Encoded) -> int:
         """The most tokens to write for this source."""

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from wordshape.arrays import Arrays, pad, round_up
 from wordshape.noise import Dice
 from wordshape.noise.mixture import TrainingNoise
-from wordshape.tasks.sources import Encoded, count_characters
 from wordshape.tasks.translate.codec import Codec, Copy
 from wordshape.tasks.translate.copying import CopyTeacher, Linked
+from wordshape.tasks.translate.sources import Encoded, count_characters
+from wordshape.text.corpus import sample_places
 from wordshape.text.pairs import Pair
 from wordshape.text.words import STAND_IN, Word, nfc
 
@@ -35,13 +36,15 @@ class Example(NamedTuple):
 class Examples:
     def __init__(self, pairs: Sequence[Pair], codec: Codec) -> None:
         self.pairs, self.codec = pairs, codec
-        self.teacher = CopyTeacher(pairs, codec.settings.copying)
-        counts, numbered = Counter[Word](), []
-        for index, pair in enumerate(pairs):
+        places = sample_places(len(pairs))
+        some = [pairs[place] for place in places]
+        self.teacher = CopyTeacher(some, codec.settings.copying)
+        counts, self.numbered = Counter[Word](), []
+        for place, pair in zip(places, some, strict=True):
             words = codec.words(pair.source)
             counts.update(words)
             if any(word.text.isdecimal() and word.text in pair.target for word in words):
-                numbered.append(index)
+                self.numbered.append(place)
         self.noise = TrainingNoise(codec.settings.noise, count_characters(counts))
         self.characters = sum(len(word.visible) * count for word, count in counts.items())
 
@@ -54,12 +57,15 @@ class Examples:
         self.clean_words = {text: number for number, text in enumerate(common, 1)}
 
         # Numbers are scarce in everyday text, so pairs that have them come up more often.
-        repeats = min(_NUMBER_REPEATS, int(_NUMBER_SHARE * len(pairs) / max(1, len(numbered))))
-        self.epoch = [*range(len(pairs)), *numbered * max(0, repeats - 1)]
+        numbered = len(self.numbered)
+        repeats = min(_NUMBER_REPEATS, int(_NUMBER_SHARE * len(some) / max(1, numbered)))
+        self.epoch = len(pairs) + numbered * max(0, repeats - 1)
+        """The examples in an epoch: every pair, and then the repeats."""
 
     def prepare(self, indices: list[int], seed: str) -> list[Example]:
-        dice = self.noise.dice(seed)
-        return [self._example(self.pairs[index], dice) for index in indices]
+        dice, count, numbered = self.noise.dice(seed), len(self.pairs), self.numbered
+        places = (at if at < count else numbered[(at - count) % len(numbered)] for at in indices)
+        return [self._example(self.pairs[place], dice) for place in places]
 
     def collate(self, examples: Sequence[Example]) -> Arrays:
         positions, tokens = np.max([example.lengths for example in examples], axis=0).tolist()

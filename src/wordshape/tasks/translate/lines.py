@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wordshape.arrays import Arrays
-from wordshape.search import Stepper, beam_search
+from wordshape.sampling import expected_chrf, sample
+from wordshape.search import Hypothesis, Stepper, beam_search
 from wordshape.settings import DecodingSettings
 from wordshape.tasks.batching import by_size
 from wordshape.tasks.model import Alternative, Prediction, unseen_warnings
-from wordshape.tasks.sources import Encoded
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.owing import Owing
+from wordshape.tasks.translate.sources import Encoded
 from wordshape.text.words import Word, join_words
 
 _BATCH_POSITIONS = 12_000  # Counting every hypothesis.
@@ -41,7 +41,7 @@ def _positions(piece: Piece) -> int:
 @dataclass(frozen=True)
 class LineTranslator:
     codec: Codec
-    start: Callable[[Arrays], Stepper]
+    start: Callable[[Sequence[Encoded]], Stepper]
     decoding: DecodingSettings
     nbest: int | None
 
@@ -59,7 +59,8 @@ class LineTranslator:
 
     @property
     def _beam(self) -> int:
-        return max(self.decoding.beam, self.nbest or 1)
+        widths = {"sample": self.nbest or 1, "mbr": self.decoding.samples}
+        return widths.get(self.decoding.method) or max(self.decoding.beam, self.nbest or 1)
 
     def _pieces(self, text: str) -> Iterator[Piece]:
         splitter = self.codec.splitter
@@ -71,26 +72,37 @@ class LineTranslator:
                 yield piece
 
     def _search(self, pieces: list[Piece]) -> None:
-        codec, sources = self.codec, [piece.source for piece in pieces]
-        owed = [codec.owed(piece.words, piece.source) for piece in pieces]
-        results = beam_search(
-            Owing(self.start(codec.source.batch(sources)), owed),
-            [codec.limit(source) for source in sources],
-            beam=self._beam,
-            nbest=self._wanted,
-            penalty=self.decoding.length_penalty,
-        )
-        for piece, hypotheses in zip(pieces, results, strict=True):
-            piece.is_cut = not hypotheses or hypotheses[0].is_cut
-            piece.candidates = [
+        codec = self.codec
+        for piece, hypotheses in zip(pieces, self._hypotheses(pieces), strict=True):
+            piece.is_cut = all(found.is_cut for found in hypotheses)
+            candidates = [
                 Candidate(
                     codec.decode_target(found.tokens, piece.words, piece.source),
                     found.log_prob,
                     len(found.tokens) + (not found.is_cut),
                 )
-                for found in hypotheses[: self._wanted]
+                for found in hypotheses
                 if found.is_cut == piece.is_cut
             ] or [Candidate("")]
+            if self.decoding.method == "mbr":
+                gains = expected_chrf([candidate.text for candidate in candidates])
+                by_gain = sorted(zip(gains, candidates, strict=True), key=lambda pair: -pair[0])
+                candidates = list({c.text: c for _, c in by_gain}.values())
+            elif self.decoding.method == "sample":
+                candidates.sort(key=self._score, reverse=True)
+            piece.candidates = candidates[: self._wanted]
+
+    def _hypotheses(self, pieces: list[Piece]) -> list[list[Hypothesis]]:
+        codec, decoding, sources = self.codec, self.decoding, [piece.source for piece in pieces]
+        stepper, limits = self.start(sources), list(map(codec.limit, sources))
+        if any(owed := [codec.owed(piece.words, piece.source) for piece in pieces]):
+            stepper = Owing(stepper, owed)
+        if decoding.method == "beam":
+            wanted, penalty = self._wanted, decoding.length_penalty
+            found = beam_search(stepper, limits, beam=self._beam, nbest=wanted, penalty=penalty)
+            return [hypotheses[:wanted] for hypotheses in found]
+        seeds = [[decoding.seed, *map(ord, join_words(piece.words))] for piece in pieces]
+        return sample(stepper, limits, seeds, count=self._beam, temperature=decoding.temperature)
 
     def _rejoin(self, text: str, pieces: list[Piece]) -> Prediction:
         best = pieces[0].candidates if pieces else [Candidate("")]

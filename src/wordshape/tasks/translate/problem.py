@@ -12,13 +12,15 @@ from wordshape.nn.losses import CleanWordLoss
 from wordshape.tasks.problem import ModelProblem
 from wordshape.tasks.translate.examples import Examples
 from wordshape.text.pairs import Pair
-from wordshape.training.batches import bucketed
+from wordshape.training.batches import POOL, Pools
+from wordshape.training.hardware import spare_cores
 from wordshape.training.problem import Batch, Position
 
 if TYPE_CHECKING:
     from wordshape.tasks.translate.translator import Translator
 
-_CHARACTERS_PER_TOKEN, _BATCHES_PER_EPOCH, _SMALLEST_BATCH = 4, 30, 400
+_TOKEN = 4  # Characters.
+_BATCHES_PER_EPOCH, _SMALLEST_BATCH = 30, 400
 
 
 class TranslationProblem(ModelProblem):
@@ -36,7 +38,7 @@ class TranslationProblem(ModelProblem):
     ) -> None:
         super().__init__(model, valid, folder, seed)
         self.data = Examples(train, model.codec)
-        self.examples = len(self.data.epoch)
+        self.examples = self.data.epoch
         self.clean_word_loss = CleanWordLoss(
             len(self.data.clean_words) + 1, model.settings.model.width
         )
@@ -45,24 +47,29 @@ class TranslationProblem(ModelProblem):
         )
         self.module.to(model.network.device)
 
-    def batches(self, start: Position) -> Iterator[Batch]:
-        data = self.data
-        fitting = data.characters // (_CHARACTERS_PER_TOKEN * _BATCHES_PER_EPOCH)
-        tokens = min(self.model.settings.training.batch_tokens, max(fitting, _SMALLEST_BATCH))
-        buckets = bucketed(data.epoch, data.prepare, tokens=tokens, seed=self.seed, start=start)
-        for examples, position in buckets:
-            yield Batch(data.collate(examples), len(examples), position)
+    def batches(self, start: Position, stage: int = 0) -> Iterator[Batch]:
+        data, settings = self.data, self.model.settings
+        if stage:
+            merges = settings.training.curriculum[stage - 1]
+            data.codec = self.model.codec = data.codec.limited(merges, data.pairs)
+        is_spelled = settings.text.target == "characters" or stage
+        fitting = data.characters // (_BATCHES_PER_EPOCH * (1 if is_spelled else _TOKEN))
+        tokens = min(settings.training.batch_tokens, max(fitting, _SMALLEST_BATCH))
+        workers = settings.training.workers
+        if workers is None:
+            workers = spare_cores(self.model.network.device) if self.examples > POOL else 0
+        pools = Pools(data.epoch, data.prepare, data.collate, tokens, self.seed)
+        return pools.batches(start, workers)
 
     def loss(self, content: Arrays) -> Tensor:
         network, settings = self.model.network, self.model.settings.training
         batch = to_tensors(content, network.device)
         vectors = network.read(batch)
-        memory = network.encoder(vectors, batch["is_padding"])
-        loss = network.loss(memory, batch, batch["target"], settings.label_smoothing)
+        memory = network.encode(vectors, batch)
+        loss = network.loss(memory, batch["target"], settings.label_smoothing)
         if "asked" in batch:
-            asked = [x.flatten(0, 1).index_select(0, batch["asked"]) for x in (vectors, memory)]
-            naming = sum(
-                self.clean_word_loss(x, batch["candidates"], batch["answers"]) for x in asked
-            )
-            loss = loss + settings.clean_word_loss * naming
+            for states in (vectors, memory.states):
+                asked = states.flatten(0, 1).index_select(0, batch["asked"])
+                naming = self.clean_word_loss(asked, batch["candidates"], batch["answers"])
+                loss = loss + settings.clean_word_loss * naming
         return loss

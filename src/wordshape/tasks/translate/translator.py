@@ -1,24 +1,34 @@
 """A trained translator."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from wordshape.arrays import Arrays, prefixed, section
+from wordshape.arrays import Arrays, pad, prefixed, section
 from wordshape.errors import UserError
-from wordshape.models.seq2seq import Seq2Seq
-from wordshape.nn.readers import READERS
+from wordshape.metrics import Scoring
+from wordshape.runtime.translating import PieceCache, Translating
+from wordshape.search import Stepper
 from wordshape.settings import DecodingSettings, Settings
 from wordshape.tasks.model import Model, Prediction
 from wordshape.tasks.presets import require
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.lines import LineTranslator
-from wordshape.tasks.weights import inherit, load_weights, weights_of
-from wordshape.text.pairs import Pair
-from wordshape.training.hardware import best_device
+from wordshape.tasks.translate.sources import Encoded, SpelledSource
+from wordshape.text.pairs import Data, Layout, Pair, stream_pairs
 
 if TYPE_CHECKING:
+    from torch import nn
+
+    from wordshape.models.seq2seq import Seq2Seq
     from wordshape.training.problem import Problem
+
+log = logging.getLogger(__name__)
+
+_BEAMS, _PENALTIES = (1, 2, 5, 10), (1.0, 0.6, 1.4, 0.2)
+_NOT_WORTH_IT = 0.1  # The gain in chrF that does not pay for a wider beam.
 
 
 class Translator(Model):
@@ -30,22 +40,57 @@ class Translator(Model):
 
     def __init__(self, codec: Codec) -> None:
         self.codec, self.settings, self.provenance = codec, codec.settings, {}
-        self.network = Seq2Seq(self.settings.model, codec.source.size, len(codec.target))
-        self.network.to(best_device()).eval()
+        self._pieces = PieceCache()
+
+    @property
+    def network(self) -> "Seq2Seq":
+        return cast("Seq2Seq", self.networks.module)
+
+    @property
+    def alphabet(self) -> object:
+        return source.alphabet if isinstance(source := self.codec.source, SpelledSource) else None
+
+    def _build(self) -> "nn.Module":
+        from wordshape.models.seq2seq import Seq2Seq
+
+        return Seq2Seq(self.settings.model, self.codec.source.size, len(self.codec.target))
+
+    def start(self, sources: Sequence[Encoded]) -> Stepper:
+        source = self.codec.source
+        if self.graphs and isinstance(source, SpelledSource):
+            pieces = [sentence.units for sentence in sources]
+            vectors = self._pieces.vectors(pieces, self.graphs, source.spelled)
+            marks = pad([sentence.marks for sentence in sources])
+            return Translating(self.graphs, vectors, marks, source.masks(sources))
+        return self.network.start(self.codec.batch(sources))
 
     @classmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
         _check_parts(settings)
-        model = cls(Codec.learn(pairs, settings, parent.codec if parent else None))
-        if parent:
-            inherit(model.network, parent.network)
-        return model
+        return cls(Codec.learn(pairs, settings, parent.codec if parent else None))
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
-        model = cls(Codec.restore(symbols, section("source", arrays), settings))
-        load_weights(model.network, arrays)
-        return model
+        return cls(Codec.restore(symbols, section("source", arrays), settings))
+
+    @classmethod
+    def read_training(cls, data: Data, layout: Layout | None = None) -> Iterable[Pair]:
+        return stream_pairs(data, layout)
+
+    def tuned(self, pairs: Sequence[Pair]) -> Self:
+        """By chrF: first the penalty, at the present beam, and then the beam."""
+
+        @cache
+        def chrf(beam: int, penalty: float) -> float:
+            model = self.decoding(method="beam", beam=beam, length_penalty=penalty)
+            value = model.score(pairs, Scoring(metrics=["chrf"])).values["chrf"]
+            log.info("beam %d  length penalty %.1f  chrf %.2f", beam, penalty, value)
+            return value
+
+        penalty = max(_PENALTIES, key=partial(chrf, max(2, self.settings.decoding.beam)))
+        best = max(chrf(beam, penalty) for beam in _BEAMS)
+        beam = next(beam for beam in _BEAMS if chrf(beam, penalty) >= best - _NOT_WORTH_IT)
+        return self.decoding(beam=beam, length_penalty=penalty)
 
     def problem(
         self, train: Sequence[Pair], valid: Sequence[Pair], folder: Path, seed: int
@@ -56,20 +101,29 @@ class Translator(Model):
 
     def _describe(self) -> tuple[dict[str, Any], Arrays]:
         symbols, arrays = self.codec.describe()
-        return symbols, prefixed("source", arrays) | weights_of(self.network)
+        return symbols, prefixed("source", arrays)
 
     def _predict(
         self, texts: Sequence[str], decoding: DecodingSettings, nbest: int | None
     ) -> list[Prediction]:
-        return LineTranslator(self.codec, self.network.start, decoding, nbest).translate(texts)
+        return LineTranslator(self.codec, self.start, decoding, nbest).translate(texts)
 
 
 def _check_parts(settings: Settings) -> None:
+    from wordshape.nn.readers import READERS, Downsampler
+
     require(settings, architecture=["seq2seq"], encoder=["transformer"], members=[1])
     reader, units = settings.model.reader, settings.text.units
     if reader not in READERS:
         raise UserError(f"There is no reader '{reader}'. Choose from: {', '.join(READERS)}.")
     if READERS[reader].units != units:
         raise UserError(f"The reader '{reader}' needs text.units={READERS[reader].units}.")
-    if units == "subwords" and settings.model.has_glyph_table:
-        raise UserError("Subwords have no glyphs. Set model.embedding=learned.")
+    if units in ("subwords", "pixels") and settings.model.has_glyph_table:
+        raise UserError(f"With text.units={units}, set model.embedding=learned.")
+    if units in ("characters", "pixels") and settings.training.clean_word_loss:
+        raise UserError(f"With text.units={units}, set training.clean_word_loss=0.")
+    if settings.model.decoder_factor > 1 and not issubclass(READERS[reader], Downsampler):
+        raise UserError("model.decoder_factor needs the reader lee, canine or charformer.")
+    stages = list(settings.training.curriculum)
+    if stages != sorted(set(stages), reverse=True):
+        raise UserError("training.curriculum takes falling numbers of merges, as in [250, 0].")

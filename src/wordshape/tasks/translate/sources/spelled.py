@@ -1,13 +1,13 @@
-"""Turn source words into the arrays that an embedding and a reader take."""
+"""Sources that are spelled in characters: word by word, or as one row."""
 
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordshape.arrays import Arrays, pad
 from wordshape.glyphs import GlyphTable
@@ -15,62 +15,10 @@ from wordshape.glyphs.controls import fit_table
 from wordshape.glyphs.respelling import Respeller, common_words
 from wordshape.glyphs.table import LOOKALIKE_SCRIPTS, script
 from wordshape.settings import Settings
+from wordshape.tasks.translate.sources.base import Encoded, Source, count_characters
 from wordshape.text.spelling import mark, spell
-from wordshape.text.subwords import Subwords
 from wordshape.text.symbols import Symbols
-from wordshape.text.words import STAND_IN, Word, cut_word, lower_first
-
-
-class Encoded(NamedTuple):
-    """One sentence, as a list of encoder positions."""
-
-    units: list[Any]
-    marks: list[int]
-    starts: list[int]
-    """The first position of each word."""
-
-
-class Source(ABC):
-    """A symbol table for one value of `text.units`."""
-
-    size: int
-    """The size of the embedding's input."""
-
-    @classmethod
-    @abstractmethod
-    def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
-        """Learn from word counts. Everything in `parent` keeps its place."""
-
-    @classmethod
-    @abstractmethod
-    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self: ...
-
-    @abstractmethod
-    def describe(self) -> tuple[dict[str, Any], Arrays]: ...
-
-    @abstractmethod
-    def knows(self, character: str) -> bool: ...
-
-    @abstractmethod
-    def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
-        """Training passes `rng`, for any randomness in the cutting."""
-
-    def undisguised(self, word: str) -> str:
-        """What to write when the word is copied."""
-        return word
-
-    def batch(self, sentences: Sequence[Encoded], positions: int | None = None) -> Arrays:
-        """Arrays padded to `positions`, or to the longest sentence."""
-        lengths = np.array([len(sentence.units) for sentence in sentences])
-        positions = positions or int(lengths.max())
-        is_padding = np.arange(positions) >= lengths[:, None]
-        can_copy = np.zeros_like(is_padding)
-        np.put_along_axis(can_copy, pad([s.starts for s in sentences]), values=True, axis=1)
-        symbols = self._symbols(sentences, positions)
-        return {"is_padding": is_padding, "can_copy": can_copy, **symbols}
-
-    @abstractmethod
-    def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays: ...
+from wordshape.text.words import Word, cut_word, lower_first
 
 
 class SpelledSource(Source):
@@ -144,60 +92,38 @@ class SpelledSource(Source):
         return pieces, [first, *(mark(piece[1:-1], follows_space=False) for piece in pieces[1:])]
 
     def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays:
-        characters, arrays = spell(
-            [sentence.units for sentence in sentences], positions, self.length
-        )
+        arrays = self.spelled([sentence.units for sentence in sentences], positions)
+        return arrays | {"marks": pad([sentence.marks for sentence in sentences], positions)}
+
+    def spelled(self, sentences: Sequence[Sequence[str]], positions: int) -> Arrays:
+        characters, arrays = spell(sentences, positions, self.length)
+        return arrays | {"symbols": self._read(characters)}
+
+    def _read(self, characters: Sequence[str]) -> NDArray[Any]:
+        """The embedding's input for each."""
         if isinstance(self.alphabet, GlyphTable):
             read = self.alphabet.project if self.is_cased else self.alphabet.read
-            arrays["symbols"] = np.stack([read(c) for c in characters])
-        else:
-            symbols = characters if self.is_cased else map(str.lower, characters)
-            arrays["symbols"] = np.array(self.alphabet.encode(symbols))
-        return {**arrays, "marks": pad([sentence.marks for sentence in sentences], positions)}
+            return np.stack([read(character) for character in characters])
+        symbols = characters if self.is_cased else map(str.lower, characters)
+        return np.array(self.alphabet.encode(symbols))
 
 
-class SubwordSource(Source):
-    def __init__(self, subwords: Subwords, settings: Settings) -> None:
-        self.subwords, self.size = subwords, len(subwords)
-        self.dropout = settings.text.subword_dropout
-
-    @classmethod
-    def learn(cls, words: Counter[Word], settings: Settings, parent: Self | None = None) -> Self:
-        texts = Counter([f" 0123456789{STAND_IN}"])
-        for word, count in words.items():
-            texts[" " * bool(word.gap) + word.visible] += count
-        subwords = Subwords.learn(texts, settings.text.subwords, settings.text.subword_count)
-        return cls(parent.subwords.grown(subwords) if parent else subwords, settings)
-
-    @classmethod
-    def restore(cls, description: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
-        return cls(Subwords(**description), settings)
-
-    def describe(self) -> tuple[dict[str, Any], Arrays]:
-        return self.subwords.describe(), {}
-
-    def knows(self, character: str) -> bool:
-        return character in self.subwords.symbols
+class CharacterSource(SpelledSource):
+    """One unit for each character, spaces included."""
 
     def encode(self, words: Iterable[Word], rng: Random | None = None) -> Encoded:
-        encoded = Encoded([], [], [])
+        text, starts = "", list[int]()
         for word in words:
-            text = f" {word.visible}" if word.gap or not encoded.starts else word.visible
-            encoded.starts.append(len(encoded.units))
-            encoded.units.extend(self.subwords.encode(text, self.dropout, rng))
-        return encoded
+            text += " " * bool(word.gap and starts)
+            starts.append(len(text))
+            text += self._respell(word.visible)
+        return Encoded(list(text), list(map(str.isupper, text)), starts)
 
     def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays:
-        return {"symbols": pad([sentence.units for sentence in sentences], positions)}
-
-
-SOURCES: dict[str, type[Source]] = {"words": SpelledSource, "subwords": SubwordSource}
-
-
-def count_characters(words: Counter[Word]) -> Counter[str]:
-    """Character frequencies. Digits and the stand-in are always there, since training adds them."""
-    counts = Counter(f"0123456789{STAND_IN}")
-    for word, count in words.items():
-        for character in word.visible:
-            counts[character] += count
-    return counts
+        points = pad([list(map(ord, sentence.units)) for sentence in sentences], positions)
+        distinct, letters = np.unique(np.where(points, points, ord(" ")), return_inverse=True)
+        return {
+            "symbols": self._read(list(map(chr, distinct))),
+            "letters": letters.reshape(points.shape),
+            "marks": pad([sentence.marks for sentence in sentences], positions),
+        }

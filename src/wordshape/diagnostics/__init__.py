@@ -1,0 +1,1 @@
+"""Tests of single abilities, for the output of any system."""

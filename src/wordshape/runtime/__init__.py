@@ -1,0 +1,1 @@
+"""Run exported models in ONNX Runtime. Nothing here needs PyTorch."""
