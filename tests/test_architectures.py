@@ -22,17 +22,18 @@ from wordshape.text.symbols import END
 PRESETS = sorted({path.stem for path in Translator.presets.glob("*.toml")} - {"base", "big"})
 TWOS = [(f"{a} {b}", f"{LEXICON[a]} {LEXICON[b]}") for a, b in permutations(LEXICON, 2)]
 Random(0).shuffle(TWOS)
+STEPS = {"curriculum": 300, "canine+two-step": 300}
 QUICK = TINY | {"training.warmup_steps": 10, "training.dropout": 0, "copying.planted": 0}
 
 
-def trained(folder, preset, steps=150, **settings):
+def trained(folder, preset, steps, **settings):
     options = {"steps": steps, "preset": preset, "settings": QUICK | settings}
     return wordshape.train("translate", TWOS[15:] * 20, valid=TWOS[15:25], out=folder, **options)
 
 
 @pytest.mark.parametrize("preset", [*PRESETS, "canine+two-step", "charformer+two-step"])
 def test_each_preset_learns_from_its_source(tmp_path, preset):
-    assert accuracy(trained(tmp_path, preset), TWOS[:15]) >= 0.8
+    assert accuracy(trained(tmp_path, preset, STEPS.get(preset, 150)), TWOS[:15]) >= 0.8
 
 
 def test_a_curriculum_ends_in_characters_and_keeps_its_numbering(tmp_path):

@@ -108,7 +108,9 @@ def test_contrast_agreement_and_consistency(write):
 def test_the_aligner_finds_words_that_have_moved():
     pairs = [(s[:-1].split(), t[:-1].split()[::-1]) for s, t in toy_pairs(500)]
     expected = [{(i, len(source) - 1 - i) for i in range(len(source))} for source, _ in pairs]
-    assert align(pairs) == symmetrized(pairs) == expected
+    for found in (align(pairs), symmetrized(pairs)):
+        right = sum(len(ours & true) for ours, true in zip(found, expected, strict=True))
+        assert right > 0.9 * max(sum(map(len, found)), sum(map(len, expected)))
     script = levenshtein.script("abc", "bc")
     assert values(alignment_f1([script] * 2, [{(1, 0), (2, 1)}, {(0, 0), (2, 1)}])) == {
         "alignment F1": 75

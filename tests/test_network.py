@@ -6,6 +6,7 @@ from toy import TINY, toy_pairs
 
 import wordshape
 from wordshape.models.batch import to_tensors
+from wordshape.nn.convolution import FilterNorm
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.losses import cross_entropy
 from wordshape.nn.transformer import Encoder
@@ -101,6 +102,14 @@ def test_training_attention_equals_the_fused_kernel():
     encoder, x = Encoder(Settings().updated(TINY).model), torch.randn(2, 5, 48)
     is_padding = torch.arange(5) >= torch.tensor([[2], [5]])
     torch.testing.assert_close(encoder.train()(x, is_padding), encoder.eval()(x, is_padding))
+
+
+def test_a_filter_that_never_varies_does_not_swamp_the_rest():
+    torch.manual_seed(0)
+    norm, features = FilterNorm(2), torch.randn(64, 2) * torch.tensor([1, 0])
+    for step in range(300):
+        norm(features + step / 300)
+    assert norm.eval()(features + 1)[:, 1].abs().max() < 0.5
 
 
 def test_cross_entropy_equals_pytorchs():

@@ -9,7 +9,7 @@ def limit_threads(threads: int | None) -> None:
     if threads:
         for library in ("OMP", "MKL", "OPENBLAS"):  # For those that are yet to be imported.
             os.environ[f"{library}_NUM_THREADS"] = str(threads)
-        if "torch" in sys.modules:
+        if sys.modules.get("torch"):
             sys.modules["torch"].set_num_threads(threads)
         if "numpy" in sys.modules:
             from threadpoolctl import threadpool_limits
@@ -18,7 +18,7 @@ def limit_threads(threads: int | None) -> None:
 
 
 def thread_limit() -> int:
-    if "torch" in sys.modules:
+    if sys.modules.get("torch"):
         return int(sys.modules["torch"].get_num_threads())
     wish = os.environ.get("OMP_NUM_THREADS", "")
     return (int(wish) if wish.isdecimal() else 0) or usable_cores()

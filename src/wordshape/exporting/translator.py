@@ -14,6 +14,7 @@ from wordshape.exporting.layers import (
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import COPY
 
+_LEAST_VARIANCE = 0.1  # As in `FilterNorm`.
 _ALL = ("query", "key", "value")
 
 
@@ -30,9 +31,8 @@ def _read(network: Layer, model: ModelSettings) -> bytes:
     characters = glyph_vectors(network / "embedding.layers", graph.floats("symbols", None, None))
     letters = characters.pad(0, 1, 0).op("Gather", graph.ints("spellings", 2))
     responses = (reader / "convolution")(windows(letters, model.filter_width))
-    statistics = (
-        reader[f"norm.{name}"] for name in ("weight", "bias", "running_mean", "running_var")
-    )
+    statistics = [reader[f"norm.{name}"] for name in ("weight", "bias", "running_mean")]
+    statistics.append(reader["norm.running_var"].clip(min=_LEAST_VARIANCE))
     features = responses.op("ReduceMax", [1], keepdims=0).op("BatchNormalization", *statistics)
     both = features.op("Concat", (reader / "hidden")(features).op("Relu"), axis=-1)
     return graph.finish({"vectors": plain_norm((reader / "projection")(both), model.width)})

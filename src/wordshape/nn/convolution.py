@@ -29,3 +29,24 @@ class Highway(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.gate(x).sigmoid() * (self.transform(x).relu() - x)
+
+
+class FilterNorm(nn.BatchNorm1d):
+    """Batch normalisation of pooled filters.
+
+    Max-pooled features share a large common part. Left in, as LayerNorm leaves it, it makes all
+    words drift to one vector, and the model learns to ignore its source.
+    """
+
+    # A filter that peaks on the space around every word has no variance. Dividing by that would
+    # blow up the lag of its running mean, and ruin predictions while the training loss looks sound.
+    LEAST_VARIANCE = 0.1
+
+    def __init__(self, filters: int) -> None:
+        super().__init__(filters, momentum=0.05)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if self.training or self.running_var is None:
+            return super().forward(input)
+        variance = self.running_var.clamp(min=self.LEAST_VARIANCE)
+        return F.batch_norm(input, self.running_mean, variance, self.weight, self.bias)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.nn.convolution import Highway, strongest, windows
+from wordshape.nn.convolution import FilterNorm, Highway, strongest, windows
 from wordshape.nn.embeddings import autocast
 from wordshape.nn.readers.base import Reader
 from wordshape.settings import ModelSettings
@@ -27,7 +27,7 @@ class HighwayCNN(Reader):
             for width, count in zip(widths, counts, strict=True)
         )
         self.layers = nn.Sequential(
-            nn.BatchNorm1d(sum(counts), momentum=0.05),  # Not Kim's. `WordCNN` says why it is here.
+            FilterNorm(sum(counts)),  # Not Kim's.
             nn.ReLU(),
             Highway(sum(counts)),
             Highway(sum(counts)),

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordshape.nn.convolution import strongest, windows
+from wordshape.nn.convolution import FilterNorm, strongest, windows
 from wordshape.nn.readers.base import Reader
 from wordshape.settings import ModelSettings
 from wordshape.text.spelling import MARKS
@@ -22,9 +22,7 @@ class WordCNN(Reader):
         self.symbol_width, self.filter_width = settings.character_width, settings.filter_width
         filters, width = settings.filters, settings.width
         self.convolution = nn.Linear(self.filter_width * self.symbol_width, filters, bias=False)
-        # Max-pooled features share a large common part. Left in, as LayerNorm leaves it, it makes
-        # all words drift to one vector, and the model learns to ignore its source.
-        self.norm = nn.BatchNorm1d(filters, momentum=0.05)
+        self.norm = FilterNorm(filters)
         self.hidden = nn.Linear(filters, filters)
         self.projection = nn.Linear(2 * filters, width, bias=False)
         self.marks = nn.Embedding(MARKS, width)
