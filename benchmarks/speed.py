@@ -6,9 +6,12 @@ python benchmarks/speed.py MODEL... --train train.tsv --test test.tsv
 import argparse
 import json
 import time
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from statistics import median
+
+from timing import taking_turns
 
 import wordshape
 from wordshape.folder import METRICS
@@ -47,14 +50,8 @@ def update_milliseconds(folders: list[str], pairs: list[Pair]) -> list[float]:
 
 def decoding_milliseconds(folders: list[str], sources: list[str], beam: int) -> list[float]:
     """Medians of three rounds, in which the models take turns."""
-    models = [wordshape.load(folder) for folder in folders]
-    times: list[list[float]] = [[] for _ in models]
-    for _ in range(3):
-        for model, rounds in zip(models, times, strict=True):
-            began = time.perf_counter()
-            model.predict(sources, beam=beam)
-            rounds.append(1000 * (time.perf_counter() - began) / len(sources))
-    return [median(rounds) for rounds in times]
+    jobs = {f: partial(wordshape.load(f).predict, sources, beam=beam) for f in folders}
+    return [1000 * seconds / len(sources) for seconds in taking_turns(jobs).values()]
 
 
 def main() -> None:

@@ -182,3 +182,21 @@ def test_the_synthetic_thirds_are_what_they_say(tmp_path):
     assert {len(set(text.split()) - words) for text, _ in parts["replaced"]} == {1}
     assert {len(text) for text, _ in parts["inserted"]} == {12, 13, 14}
     assert parts["test"] == parts["seen"] + parts["inserted"] + parts["replaced"]
+
+
+def test_further_measures_facts_and_plots(recipe, write, tmp_path):
+    text = """task = "transduce"\ndata = "words"\npreset = "learned-edit"\nmetrics = ["cer"]
+    facts = ["speed"]\nplots = [["beam", "a"]]
+    tests = { a = {}, links.measure = "alignment" }
+    grid = [{ "decoding.beam" = [1, 3] }]"""
+    summary = wordshape.study(write("recipe.toml", text), tmp_path)
+    assert summary.rows[0].scores["links"]["alignment F1"].value > 70
+    assert "| a | alignment F1 | inputs/s |" in summary.markdown()
+    assert (tmp_path / "plots.png").exists()
+
+
+def test_a_reversed_study_reads_the_other_column(recipe, write, tmp_path):
+    text = 'task = "transduce"\ndata = "words"\npreset = "learned-edit"\nreverse = true'
+    wordshape.study(write("recipe.toml", text), tmp_path)
+    [folder] = tmp_path.glob("cells/*/model")
+    assert wordshape.load(folder).predict("B AA K") == "bak"

@@ -15,7 +15,7 @@ from wordshape.noise import Noise
 from wordshape.studies.recipe import Setup
 from wordshape.tasks import model_class
 from wordshape.text.files import make_folder
-from wordshape.text.pairs import Data, Pair
+from wordshape.text.pairs import COLUMNS, Data, Layout, Pair
 from wordshape.text.tables import is_table
 
 
@@ -61,15 +61,19 @@ class Materials:
         return whole.hexdigest()[:6] if paths else ""
 
     def pairs(self, setup: Setup, part: str, data: str | None = None) -> list[Pair]:
-        pairs = model_class(setup.task).read(self.path(setup, part, data))
-        pairs = [Pair(target, source) for source, target in pairs] if setup.reverse else pairs
+        layout = Layout(COLUMNS[::-1] if setup.reverse else None)
+        pairs = model_class(setup.task).read(self.path(setup, part, data), layout)
         return Random(0).sample(pairs, min(setup.sample, len(pairs))) if setup.sample else pairs
 
     def training(self, setup: Setup, part: str) -> Data | None:
-        """The file itself where it serves as it is, since it may be larger than memory."""
+        """Unless it is sampled, the file itself, since it may be larger than memory."""
         if part != "train" and not self.path(setup, part).exists():
             return None
-        return self.pairs(setup, part) if setup.sample or setup.reverse else self.path(setup, part)
+        return self.pairs(setup, part) if setup.sample else self.path(setup, part)
+
+    def layout(self, setup: Setup) -> Layout:
+        """Of what `training` gives."""
+        return Layout(COLUMNS[::-1] if setup.reverse and not setup.sample else None)
 
     def noisy(self, setup: Setup, pairs: Sequence[Pair], kind: str, seed: int = 0) -> list[Pair]:
         """The same copy for every cell. Only the first field of each source changes."""

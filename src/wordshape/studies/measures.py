@@ -51,7 +51,8 @@ class Examination:
     def _draws(self, kind: str | None, seed: int = 0) -> dict[str, Numbers]:
         setup = self.setup
         pairs = self.materials.noisy(setup, self.pairs, kind, seed) if kind else self.pairs
-        scoring = Scoring(metrics=self.test.metrics or setup.metrics, positive=setup.positive)
+        metrics = self.test.metrics or setup.metrics
+        scoring = Scoring(metrics=metrics, positive=setup.positive, beta=setup.beta)
         return {name: m.draws for name, m in self.model.score(pairs, scoring).measures.items()}
 
     def _scores(self) -> dict[str, Estimate | None]:

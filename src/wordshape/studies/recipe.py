@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
@@ -55,6 +55,7 @@ class Setup(Section):
     settings: dict[str, Any] = Field(default_factory=dict)
     metrics: tuple[str, ...] = ()
     positive: str | None = None
+    beta: Annotated[float, Field(ge=0, le=1000)] = 2
     tests: dict[str, Test] = Field({"test": Test()}, min_length=1)
     sample: PositiveInt | None = None
     """Use at most this many rows of each table."""

@@ -123,6 +123,7 @@ def _trained(cell: Cell, folder: Path, materials: Materials) -> Model:
         train=materials.training(setup, "train") or (),
         valid=materials.training(setup, "valid"),
         back_translated=materials.training(setup, "back"),
+        layout=materials.layout(setup),
         out=folder,
         preset=setup.preset,
         settings=setup.settings,
