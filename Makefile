@@ -17,7 +17,7 @@ test: .venv/installed-test
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "$(TORCH)"
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable ".[export,serve]"
 	@touch $@
 
 .venv/installed-test: .venv/installed

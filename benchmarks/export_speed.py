@@ -112,9 +112,7 @@ def main() -> None:
             times = taking_turns(jobs, ROUNDS)
             for name, seconds in times.items():
                 ratio = seconds / times["exported"]
-                print(
-                    f"Beam {beam}, {name}: {len(sources) / seconds:,.0f} sentences/s (exported is {ratio:.2f} times)"
-                )
+                print(f"Beam {beam}, {name}: {len(sources) / seconds:,.0f}/s; ratio {ratio:.2f}")
             bleus = (each.evaluate(test, beam=beam).values["bleu"] for each in (exported, model))
             print("Beam {}, BLEU: {:.2f} exported, {:.2f} in PyTorch".format(beam, *bleus))
 

@@ -54,9 +54,7 @@ def main() -> None:
             outputs[name], list(test.values()), wordshape.Scoring(metrics=["wer"])
         )
         ratio = times["Phonetisaurus"] / seconds
-        print(
-            f"{name}: WER {wer.values['wer']:.2f}, {len(words) / seconds:,.0f} words/s, {ratio:.2f} times"
-        )
+        print(f"{name}: WER {wer.values['wer']:.2f}, {len(words) / seconds:,.0f}/s ({ratio:.2f})")
 
 
 if __name__ == "__main__":

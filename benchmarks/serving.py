@@ -69,9 +69,9 @@ def main() -> None:
             )
             cuts = quantiles(times, n=100)
             print(
-                f"{clients} client(s): {len(times) / seconds:.0f} requests/s, p50 {1000 * cuts[49]:.0f} ms, "
-                f"p99 {1000 * cuts[98]:.0f} ms; {sum(failures)} errors and {sum(differences)} other "
-                f"answers in {len(times):,}; memory {memory} MB"
+                f"{clients} client(s): {len(times) / seconds:.0f} requests/s, "
+                f"p50 {1000 * cuts[49]:.0f} ms, p99 {1000 * cuts[98]:.0f} ms; {sum(failures)} "
+                f"errors and {sum(differences)} other answers in {len(times):,}; {memory} MB"
             )
         server.terminate()
 

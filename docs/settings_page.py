@@ -15,7 +15,7 @@ INTRODUCTION = """\
 `text`, `words`, `glyphs` and `model` cannot change on `--resume` or `--from`.
 
 The defaults below are those of the translator `robust`. Every other preset is a short file of
-changes, in which a table `[under.N]` applies to fewer than N rows:
+changes. It may extend another, and its table `[under.N]` applies to fewer than N rows:
 {presets}.
 
 This page is made by `python docs/settings_page.py > docs/settings.md`."""
