@@ -15,7 +15,8 @@ message. This page is made by `python docs/commands_page.py > docs/commands.md`.
 for command in COMMANDS:
     print(f"\n## {command.__name__}\n\n{inspect.getdoc(command).splitlines()[0]}\n")
     print("| Argument | Meaning |\n|---|---|")
-    for argument in app[command.__name__].assemble_argument_collection(parse_docstring=True):
+    assemble = app[command.__name__].assemble_argument_collection
+    for argument in assemble(default_parameter=app.default_parameter, parse_docstring=True):
         if argument.parameter.help and not argument.children:
             names = ", ".join(f"`{name}`" for name in argument.names)
             print(f"| {names} | {' '.join(argument.parameter.help.split())} |")

@@ -13,7 +13,6 @@ from toy_words import SMALL, TEST, TRAIN, pronunciations, spellings
 import wordshape
 from wordshape.exporting import layers
 from wordshape.runtime import translating
-from wordshape.tasks.translate import lines
 
 ROOT = Path(__file__).parent.parent
 UNEVEN = ["a", "abcdefghij" * 4, "smørbrød", "水"]
@@ -103,7 +102,6 @@ def test_short_words_do_not_wait_for_a_long_line(exported, monkeypatch):
         return step(self, tokens)
 
     monkeypatch.setattr(translating.Translating, "step", recorded)
-    monkeypatch.setattr(lines, "_BATCH_POSITIONS", 3000)
     wordshape.load(exported).predict(["hund."] * 1000 + ["hund katze baum milch sonne."], beam=1)
     assert sum(rows for rows, _ in shapes) <= 1000 * 3 + 8
     assert sum(rows * positions for rows, positions in shapes) < 1000 * 3 * 2 * 1.5

@@ -61,9 +61,6 @@ class Value:
     def to_float(self) -> "Value":
         return self.op("Cast", to=TensorProto.FLOAT)
 
-    def to_int(self) -> "Value":
-        return self.op("Cast", to=TensorProto.INT64)
-
     def size(self, axis: int) -> "Value":
         return self.op("Shape").op("Gather", axis)
 

@@ -44,10 +44,7 @@ def _stance(network: Layer, symbols: Value, words: list[Value]) -> Value:
         layers.symbol_table(network / "embedding", symbols),
         [*map(layers.is_real, words)],
     )
-    left, right = (
-        layers.recurrent_encoder(network / "encoder", table.op("Gather", word), real)
-        for word, real in zip(words, reals, strict=True)
-    )
+    left, right = (layers.recurrent_encoder(network / "encoder", table, w).whole for w in words)
     scores = left @ right.permute(0, 2, 1) * len(network["encoder.norms.0.bias"]) ** -0.5
     rows, columns = reals[0].unsqueeze(2), reals[1].unsqueeze(1)
     weighted = scores * _transport(scores, rows, columns) * rows * columns * rows.sum(1, keep=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from wordshape.exporting import layers
 from wordshape.exporting.graph import Graph, Value
-from wordshape.exporting.layers import Attention, Layer, Matrix, linear
+from wordshape.exporting.layers import Attention, Bounded, Layer, Matrix, linear
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import CONTROLS, END, PADDING
 
@@ -24,14 +24,16 @@ def _encode(network: Layer, model: ModelSettings) -> bytes:
     table = layers.symbol_table(network / "embedding", layers.symbols_input(graph, model.embedding))
     source = graph.ints("source", 2)
     features = (network / "features").look_up(graph.ints("features", 2), 0.5).sum(1, keep=True)
-    x, real = table.op("Gather", source) + features, layers.is_real(source)
+    real = layers.is_real(source)
     if encoder.each("forwards"):
-        x = layers.recurrent_encoder(encoder, x, real)
+        x = layers.recurrent_encoder(encoder, table, source, features)
     else:
-        x = (encoder / "norms.0").norm(layers.with_positions(x, model.width))
+        x = (encoder / "norms.0").norm(
+            layers.with_positions(table.op("Gather", source) + features, model.width)
+        )
         for depth in range(len(encoder.each("layers"))):
             x = _convolve(
-                encoder, depth, x, layers.windows((x * real.unsqueeze(2)).pad(1, 1, 1), 3)
+                encoder, depth, x, layers.windows((x.whole * real.unsqueeze(2)).pad(1, 1, 1), 3)
             )
     is_last = real.slice(1, 1).pad(1, 0, 1).op("Less", 0.5).unsqueeze(2)
     forbidden = is_last.op("Where", *_forbidden(len(network["heads"])))
@@ -49,33 +51,43 @@ def _encode(network: Layer, model: ModelSettings) -> bytes:
 
 def _step(network: Layer, model: ModelSettings) -> bytes:
     graph, width, decoder, outputs = Graph(), model.width, network / "decoder", {}
-    x = (network / "target_embedding").look_up(graph.ints("tokens", 2), width**0.5)
-    x, bias = x + graph.floats("features", None, 1, width), graph.floats("bias", None, 1, 1, None)
-    if is_convolutional := bool(decoder.each("norms")):
-        x = (decoder / "norms.0").norm(x + layers.positions(graph.floats("position", 1), width))
-    for depth, layer in enumerate(decoder.each("layers")):
-        name = f"state{depth}"
-        if is_convolutional:
-            window = graph.floats(name, None, None, 2 * width).op("Concat", x, axis=-1)
-            x, outputs[name] = _convolve(decoder, depth, x, window), window.slice(2, width)
-        else:
-            gru, state = layer / "gru", graph.floats(name, None, None, width)
-            outputs[name] = layers.gru_step(gru, layers.gru_gates(gru, x), state)
-            x = (layer / "gru_norm").norm(x + outputs[name])
+    given = (network / "target_embedding").look_up(graph.ints("tokens", 2), width**0.5)
+    given, bias = (
+        given + graph.floats("features", None, 1, width),
+        graph.floats("bias", None, 1, 1, None),
+    )
+    if decoder.each("norms"):
+        x = (decoder / "norms.0").norm(given + layers.positions(graph.floats("position", 1), width))
+        for depth in range(len(decoder.each("layers"))):
+            window = graph.floats(f"state{depth}", None, None, 2 * width).op(
+                "Concat", x.whole, axis=-1
+            )
+            x, outputs[f"state{depth}"] = (
+                _convolve(decoder, depth, x, window),
+                window.slice(2, width),
+            )
+    else:
+        for depth, layer in enumerate(decoder.each("layers")):
+            gru, state = layer / "gru", graph.floats(f"state{depth}", None, None, width)
+            outputs[f"state{depth}"] = state = layers.gru_step(
+                gru, layers.gru_gates(gru, given), state
+            )
+            x = (layer / "gru_norm").norm(given + state)
             attended = Attention(layer / "attention", model.heads).recall(x, str(depth), bias)
-            x = (layer / "norm").norm(x + attended)
+            x = (layer / "norm").norm(x.whole + attended)
+            given = x.whole
     of_cell, _, of_column = _heads(network, model)
     attended = Attention(network / "attention", model.heads).recall(x, "", bias)
-    by_column = linear(x.op("Concat", attended, axis=-1), of_column).unsqueeze(2)
+    by_column = linear(x.whole.op("Concat", attended, axis=-1), of_column).unsqueeze(2)
     cells = graph.floats("rows", None, 1, None, None) + (network / "cells.columns")(x).unsqueeze(2)
     by_cell = linear(layers.plain_norm(cells.op("Relu"), model.cell_width), of_cell)
     logits = by_cell + graph.floats("by_row", None, 1, None, None) + by_column
     return graph.finish(outputs | {"moves": logits.op("Softmax")})
 
 
-def _convolve(stack: Layer, depth: int, x: Value, windows: Value) -> Value:
+def _convolve(stack: Layer, depth: int, x: Bounded, windows: Value) -> Bounded:
     values, gates = (stack / "layers" / depth)(windows).split(2)
-    return (stack / "norms" / (depth + 1)).norm(x + values * gates.op("Sigmoid"))
+    return (stack / "norms" / (depth + 1)).norm(x.whole + values * gates.op("Sigmoid"))
 
 
 def _heads(network: Layer, model: ModelSettings) -> list[Matrix]:

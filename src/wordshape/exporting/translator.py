@@ -15,7 +15,6 @@ from wordshape.settings import ModelSettings
 from wordshape.text.symbols import COPY
 
 _LEAST_VARIANCE = 0.1  # As in `FilterNorm`.
-_ALL = ("query", "key", "value")
 
 
 def graphs(network: Layer, model: ModelSettings) -> dict[str, bytes]:
@@ -45,10 +44,10 @@ def _encode(network: Layer, model: ModelSettings) -> bytes:
     bias = graph.floats("source_bias", None, 1, 1, None)
     for layer in network.each("encoder.layers"):
         attention = Attention(layer / "attention", model.heads)
-        queries, keys, values = attention.project((layer / "attention_norm").norm(x), *_ALL)
+        queries, keys, values = _projections(attention, layer, x)
         x = _feed_forward(layer, x + attention.attend(queries, keys, values, bias))
     memory = (network / "encoder.norm").norm(x)
-    outputs = {"memory": memory}
+    outputs = {"memory": memory.whole}
     for depth, layer in enumerate(network.each("decoder.layers")):
         outputs |= Attention(layer / "source_attention", model.heads).remember(memory, str(depth))
     return graph.finish(outputs)
@@ -69,7 +68,7 @@ def _step(network: Layer, model: ModelSettings) -> bytes:
             Attention(layer / "attention", model.heads),
             (f"past_keys{depth}", f"past_values{depth}"),
         )
-        queries, key, value = attention.project((layer / "attention_norm").norm(x), *_ALL)
+        queries, key, value = _projections(attention, layer, x)
         keys, values = (
             graph.floats(n, None, model.heads, None, width // model.heads) for n in names
         )
@@ -81,12 +80,17 @@ def _step(network: Layer, model: ModelSettings) -> bytes:
         x = x + source.recall((layer / "source_norm").norm(x), str(depth), source_bias)
         x = _feed_forward(layer, x)
         outputs |= zip(names, (key, value), strict=True)
-    x, places = (network / "decoder.norm").norm(x), graph.ints("places", 1)
-    pointers = linear(x, network["pointer.weight"] * width**-0.5) @ memory.permute(0, 2, 1)
+    norm, places = (network / "decoder.norm").norm, graph.ints("places", 1)
+    pointers = linear(norm(x), network["pointer.weight"] * width**-0.5) @ memory.permute(0, 2, 1)
     pointers = (pointers + graph.floats("copy_bias", None, 1, None)).op("LogSoftmax")
-    symbols = target(x.op("Gather", places)).op("LogSoftmax")
+    symbols = target(norm(x.op("Gather", places))).op("LogSoftmax")
     copies = symbols.slice(2, COPY, COPY + 1) + pointers.op("Gather", places)
     return graph.finish(outputs | {"log_probs": symbols.op("Concat", copies, axis=-1)})
+
+
+def _projections(attention: Attention, layer: Layer, x: Value) -> list[Value]:
+    normed = (layer / "attention_norm").norm(x)
+    return [attention.project(normed, name) for name in ("query", "key", "value")]
 
 
 def _feed_forward(layer: Layer, x: Value) -> Value:

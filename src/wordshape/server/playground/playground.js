@@ -54,6 +54,7 @@ async function showOutputs(side, inputs) {
     const { results } = await call("predict", { model: side.querySelector("select").value, inputs });
     results.forEach(({ output }, at) => (places[at].textContent = output));
     places[1].classList.toggle("changed", results[0].output !== results[1].output);
+    side.querySelector(".warnings").textContent = results[1].warnings?.join("; ") ?? "";
   } catch (error) {
     places.forEach((place) => place.replaceChildren());
     throw error;
@@ -75,6 +76,7 @@ async function showGlyphs(model, text) {
   if (!model) return;
   const start = [...text].slice(0, 100).join("");
   const { glyphs, size } = await call("glyphs", { model: model.name, text: start });
+  $("glyphs").dir = getComputedStyle($("noisy")).direction;
   $("seer").textContent = model.name;
   $("glyphs").replaceChildren(...glyphs.map((each) => glyph(each, size)));
 }

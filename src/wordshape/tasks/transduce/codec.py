@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from wordshape.arrays import Arrays, pad
@@ -52,7 +53,7 @@ class Form:
         return cut(text, as_symbols=self.writes_symbols)
 
     def cased(self, symbol: str) -> str:
-        return "".join(map(caseless, symbol)) if self.ignores_case else symbol
+        return _caseless(symbol) if self.ignores_case else symbol
 
 
 class Reading(NamedTuple):
@@ -185,6 +186,11 @@ class Codec:
         held = iter(reading.held)
         filled = (next(held, "") if symbol == STAND_IN else symbol for symbol in symbols)
         return join(filter(None, filled), as_symbols=self.form.writes_symbols).strip()
+
+
+@lru_cache(maxsize=20_000)
+def _caseless(symbol: str) -> str:
+    return "".join(map(caseless, symbol))
 
 
 def _features(bundle: str) -> list[str]:

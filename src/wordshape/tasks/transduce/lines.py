@@ -57,7 +57,7 @@ class LineTransducer:
         fields = list(map(self.codec.fields, texts))
         lines = [list(self._pieces(*line)) for line in fields]
         waiting = [piece for line in lines for piece in line if not piece.candidates]
-        room = _BATCH_POSITIONS // self._beam // (1 + len(self.outputs) // 300)
+        room = _BATCH_POSITIONS // max(self._beam, 8) // (1 + len(self.outputs) // 300)
         for batch in by_size(waiting, lambda piece: 1 + len(piece.reading.symbols), room):
             self._search(batch)
         return [

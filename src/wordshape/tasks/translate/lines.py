@@ -48,7 +48,8 @@ class LineTranslator:
     def translate(self, texts: Sequence[str]) -> list[Prediction]:
         lines = [list(self._pieces(text)) for text in texts]
         waiting = [piece for line in lines for piece in line if not piece.candidates]
-        for batch in by_size(waiting, _positions, _BATCH_POSITIONS // self._beam, _LEAST_POSITIONS):
+        room = _BATCH_POSITIONS // max(self._beam, 3)  # Larger batches gain only padding.
+        for batch in by_size(waiting, _positions, room, _LEAST_POSITIONS):
             self._search(batch)
         return [self._rejoin(text, line) for text, line in zip(texts, lines, strict=True)]
 
