@@ -100,7 +100,7 @@ def test_contrast_agreement_and_consistency(write):
     }
     rows = [(f"{key}.{n}", text) for key, texts in cases.items() for n, text in enumerate(texts, 1)]
     suite = Suite.read(write("suite.tsv", as_tsv(rows)))
-    found = values(suite.judge(suite.sources, tagger))
+    found = values(suite.judge([suite.sources[at] for at in suite.scored], tagger))
     assert (found["contrast"], found["agreement"], "the_a" in found) == (50, 50, False)
     assert found["consistency entropy"] == pytest.approx(100 * 1.5 * math.log(2) / math.log(4))
 

@@ -145,3 +145,23 @@ def test_an_output_that_looks_like_a_formula_is_written_as_text(write):
     [row] = table
     table.write(stream, row.whole, "=SUM(A1,A2)")
     assert stream.getvalue() == '-1,a,"\'=SUM(A1,A2)"\n'
+
+
+@pytest.mark.parametrize("header", ["Target text;Source text", "Pronunciation;Word"])
+def test_usual_synonyms_name_the_columns_under_a_title(write, header):
+    assert read_pairs(write("a.csv", f"My list;\n;\n{header}\nb;a\nd;c\n")) == [
+        ("a", "b"),
+        ("c", "d"),
+    ]
+
+
+def test_an_unclear_header_under_a_title_and_a_workbook_are_refused(write):
+    with pytest.raises(UserError, match="--columns 'Name A,Name B'"):
+        read_pairs(write("a.csv", "My list;\nName A;Name B\nb;a\nd;c\n"))
+    with pytest.raises(UserError, match="workbook"):
+        read_pairs(write("a.xlsx", b"PK\x03\x04\0"))
+
+
+def test_a_single_column_keeps_its_commas(write):
+    rows = Table(write("a.csv", "Text\nJa, gut.\nNein.\n"), ["text"])
+    assert [row.values for row in rows] == [["Ja, gut."], ["Nein."]]

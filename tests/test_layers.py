@@ -9,6 +9,7 @@ ROOT = Path(wordshape.__file__).parent
 # Each may import only from those before it.
 LAYERS = [
     "errors",
+    "constants",
     "extras",
     "threads",
     "arrays",

@@ -34,6 +34,11 @@ def test_numbers_names_and_spans_are_carried_over(model):
         assert part in output
 
 
+def test_text_without_a_final_mark_ends_without_one(model):
+    texts = ["Guten Morgen", "Ich bin müde", "Das Haus ist alt. Ich habe einen Hund"]
+    assert model.predict(texts) == [model.predict(f"{text}.").rstrip(".") for text in texts]
+
+
 def test_a_disguised_name_is_copied_plainly(model):
     assert "Henrike" in model.predict("Ich habe Hеnrіkе gesehen.")
 

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ CHECKPOINT, METRICS, CURVE = "checkpoint.safetensors", "metrics.jsonl", "curve.p
 GRAPH = "graph"
 SHIPPED = Path(__file__).parent / "shipped"
 
+_CHECKSUM = "checksum"
 _LARGEST_DESCRIPTION = 2**26  # Bytes.
 _SENSELESS = ValueError, LookupError, TypeError, AttributeError, RuntimeError, MemoryError
 
@@ -90,6 +91,14 @@ def write_model(folder: Path, description: Mapping[str, Any], arrays: Arrays) ->
     write_text(folder / DESCRIPTION, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
+def graph_files(folder: Path) -> list[Path]:
+    """Those of the export in this folder. There are none if it holds anything else."""
+    with suppress(OSError, *_SENSELESS):
+        names = json.loads((folder / DESCRIPTION).read_bytes())["graphs"]
+        return [_graph_file(folder, name) for name in names]
+    return []
+
+
 def _graph_file(folder: Path, name: str) -> Path:
     if not name.isalnum():
         raise ValueError(f"no graph is named {name!r}")
@@ -107,7 +116,9 @@ def read_arrays(path: Path) -> tuple[Arrays, Any]:
     with blaming(path), safe_open(path, framework="numpy") as file:
         arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
         metadata = file.metadata() or {}
-        if metadata.get("checksum") not in (None, _array_checksum(arrays)):
+        if (stored := arrays.pop(_CHECKSUM, None)) is not None and stored != _array_checksum(
+            arrays
+        ):
             raise ValueError("its checksum is wrong")
         note = json.loads(metadata.get("note", "null"))
     return {
@@ -119,15 +130,15 @@ def write_arrays(path: Path, arrays: Arrays, note: Any = None) -> None:
     # safetensors writes an array's memory as it lies, whatever its strides.
     ordered = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     with replacing(path) as scratch:
-        metadata = {"note": json.dumps(note), "checksum": _array_checksum(ordered)}
-        scratch.write_bytes(save(ordered, metadata))
+        ordered[_CHECKSUM] = np.array(_array_checksum(ordered), dtype=np.int64)
+        scratch.write_bytes(save(ordered, {"note": json.dumps(note)}))
 
 
-def _array_checksum(arrays: Arrays) -> str:
+def _array_checksum(arrays: Arrays) -> int:
     checksum = 0
     for name in sorted(arrays):
         checksum = zlib.crc32(arrays[name].reshape(-1).view(np.uint8).data, checksum)
-    return str(checksum)
+    return checksum
 
 
 @contextmanager

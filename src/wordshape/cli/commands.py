@@ -1,5 +1,6 @@
 """The commands `train`, `predict` and `data`."""
 
+import logging
 import shlex
 import sys
 import time
@@ -13,6 +14,8 @@ import wordshape
 from wordshape.cli.options import Files, Input, Reading, Search, Threads, load
 from wordshape.errors import UserError
 from wordshape.threads import limit_threads
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -82,7 +85,7 @@ def train(
     ).execute(started)
     step = model.provenance["validation"].get("step")
     which = "the model" if step is None else f"the best model, from step {step}"
-    print(f"{out} holds {which}.", file=sys.stderr)
+    log.info("%s holds %s.", out, which)
 
 
 def predict(
@@ -142,8 +145,7 @@ def tune(
     limit_threads(threads)
     if (folder := locate(str(model))).is_relative_to(SHIPPED):
         raise UserError(f"A shipped model is not changed. Copy {folder}, and tune the copy.")
-    loaded = wordshape.load(folder)
-    tuned = loaded.tuned(loaded.read(valid, (reading or Reading()).layout()))
+    tuned = wordshape.load(folder).tuned(valid, (reading or Reading()).layout())
     tuned.save(folder)
     found = tuned.settings.decoding
     print(f"{folder} now has beam {found.beam} and length penalty {found.length_penalty:g}.")
@@ -158,7 +160,7 @@ def export(model: str, /, *, out: Path, overwrite: bool = False) -> None:
         overwrite: Replace an export in --out.
     """
     wordshape.export(model, out, overwrite=overwrite)
-    print(f"{out} holds the exported model.", file=sys.stderr)
+    log.info("%s holds the exported model.", out)
 
 
 def data(

@@ -1,6 +1,5 @@
 """The options of `evaluate` that go beyond one test set and its scores."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
@@ -10,11 +9,10 @@ from wordshape.cli.options import Files
 from wordshape.errors import UserError
 
 if TYPE_CHECKING:
+    from wordshape.cli.subjects import Outputs, Trained
     from wordshape.diagnostics.analyses import Analyser
     from wordshape.diagnostics.finding import Findings
     from wordshape.text.pairs import Layout
-
-System = Callable[[Sequence[str]], list[str]]
 
 
 @Parameter(name="*")
@@ -39,6 +37,8 @@ class Diagnostics:
     def check(self, *, has_test: bool, has_hypotheses: bool) -> None:
         """Refuse before the work what would fail after it."""
         can_tag = self.tagger or self.analyses
+        if any(vars(self).values()) and not (self.novel or self.winomt or self.suite):
+            raise UserError("Say what to diagnose: --novel, --winomt or --suite.")
         if self.novel and not (has_test and (self.tagger or self.language)):
             raise UserError("--novel needs references, and --language or --tagger.")
         if self.winomt and not (can_tag or self.gender_words):
@@ -50,51 +50,34 @@ class Diagnostics:
         if has_hypotheses and has_test + bool(self.winomt) + bool(self.suite) > 1:
             raise UserError("--hypotheses answers one of --references, --winomt and --suite.")
 
-    def recall(self, outputs: list[str], references: list[str], layout: "Layout") -> "Findings":
+    def run(self, subject: "Trained | Outputs", test: Files | None, layout: "Layout") -> "Findings":
         from wordshape.diagnostics.analyses import Lemmatiser, Tagger
+        from wordshape.diagnostics.gender import WinoMT
+        from wordshape.diagnostics.morphology import Suite
         from wordshape.diagnostics.novelty import novelty
         from wordshape.text.pairs import stream_pairs
 
-        analyse = Tagger(self.tagger) if self.tagger else Lemmatiser(self.language or "")
-        training = list({pair.target: None for pair in stream_pairs(self.novel or (), layout)})
-        return novelty(outputs, references, training, analyse)
-
-    def challenges(self, system: System) -> "Findings":
         findings: Findings = {}
+        if self.novel and test:
+            analyse = Tagger(self.tagger) if self.tagger else Lemmatiser(self.language or "")
+            training = list({pair.target: None for pair in stream_pairs(self.novel, layout)})
+            outputs, references = subject.beside_references(test)
+            findings |= novelty(outputs, references, training, analyse)
         if self.winomt:
-            from wordshape.diagnostics.gender import WinoMT
-
             winomt = WinoMT.read(self.winomt, self.gender_words)
-            outputs = system(winomt.sources)
-            findings |= winomt.judge(outputs, self._tagger(outputs))
+            outputs = subject.answers(winomt.sources, range(len(winomt.sources)))
+            findings |= winomt.judge(outputs, self._tagger(subject, winomt.sources))
         if self.suite:
-            from wordshape.diagnostics.morphology import Suite
-
             suite = Suite.read(self.suite)
-            outputs = system(suite.sources)
-            tagger = self._tagger(outputs)
-            findings |= suite.judge(outputs, tagger) if tagger else {}
+            if tagger := self._tagger(subject, suite.sources):
+                findings |= suite.judge(subject.answers(suite.sources, suite.scored), tagger)
         return findings
 
-    def _tagger(self, outputs: list[str]) -> "Analyser | None":
+    def _tagger(self, subject: "Trained | Outputs", sources: list[str]) -> "Analyser | None":
         from wordshape.diagnostics.analyses import Tagger, read_analyses
 
         if self.analyses:
+            outputs = subject.answers(sources, range(len(sources)))
             known = dict(zip(outputs, read_analyses(self.analyses, outputs), strict=True))
             return lambda lines: [known[line] for line in lines]
         return Tagger(self.tagger) if self.tagger else None
-
-
-def stored(hypotheses: str, encoding: str) -> System:
-    """A file as a system. A line may also be `source ||| output`, as WinoMT stores them."""
-    from wordshape.text.files import read_lines
-
-    def answer(sources: Sequence[str]) -> list[str]:
-        lines = list(read_lines(hypotheses, encoding))
-        if len(lines) < len(sources) or any(map(str.strip, lines[len(sources) :])):
-            raise UserError(
-                f"{hypotheses} has {len(lines):,} lines for {len(sources):,} sentences."
-            )
-        return [line.rpartition(" ||| ")[2] for line in lines[: len(sources)]]
-
-    return answer

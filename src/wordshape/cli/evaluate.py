@@ -2,10 +2,9 @@
 
 import json as json_format
 from dataclasses import asdict
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wordshape.cli.diagnose import Diagnostics, System, stored
+from wordshape.cli.diagnose import Diagnostics
 from wordshape.cli.options import Files, Input, Metrics, Reading, Search, Threads, load
 from wordshape.errors import UserError
 from wordshape.threads import limit_threads
@@ -50,46 +49,29 @@ def evaluate(
         lexicon: A table of words and outputs, which a transducer consults first.
         threads: CPU threads to use.
     """
-    from wordshape.metrics import score_files
-    from wordshape.text.pairs import group_references, read_aligned
+    from wordshape.cli.subjects import Outputs, Trained
 
     limit_threads(threads)
     layout, scoring = (reading or Reading()).layout(), (metrics or Metrics()).scoring()
     asked, data = diagnostics or Diagnostics(), test if model else references
-    is_mixed = (hypotheses or references) if model else test
-    has_challenge = (model or hypotheses) and (asked.winomt or asked.suite)
-    if is_mixed or not (((model or hypotheses) and data) or has_challenge or domain):
+    domains = _named(domain or [], least=1 if model else 2)
+    has_job = bool(data or asked.winomt or asked.suite)
+    is_mixed = (hypotheses or references) if model else (test or has_job != bool(hypotheses))
+    if is_mixed or not (has_job or domains):
         raise UserError("Give MODEL --test DATA, or --hypotheses FILE --references FILE.")
     if against and (domain or not data):
         raise UserError("--against compares on one test set: --test or --references.")
     asked.check(has_test=bool(data), has_hypotheses=bool(hypotheses))
     names = [name for name in (model or hypotheses, against) if name]
-    models = [load(name, lexicon, layout.encoding, search) for name in names if model]
-    if len({each.task for each in models}) > 1:
-        raise UserError("A paired test needs two models of one task.")
-
-    def scored(systems: list[str], files: list[str], sources: str | None) -> list["Scores"]:
-        if not models:
-            return score_files(systems, files, scoring, sources=sources, encoding=layout.encoding)
-        pairs = models[0].read(files, layout)
-        return [each.score(pairs, scoring, beam) for each in models]
-
-    system: System = stored(hypotheses or "", layout.encoding)
-    if models:
-        system = partial(models[0].predict, beam=beam)
-    results, findings = scored(names, data, sources) if data else [], asked.challenges(system)
-    if asked.novel and data:
-        if models:
-            wanted = group_references(models[0].read(data, layout))
-            texts = [system(list(wanted)), [first for first, *_ in wanted.values()]]
-        else:
-            texts = read_aligned([names[0], data[0]], layout.encoding)
-        findings |= asked.recall(texts[0], texts[1], layout)
-    domains = {
-        name: scored(files[:1], files if models else files[1:], None)[0]
-        for name, files in _named(domain or [], least=1 if models else 2).items()
-    }
-    (_print_json if json else _print_text)(results, domains, findings)
+    subject: Trained | Outputs = Outputs(names, sources, scoring, layout)
+    if model:
+        models = [load(name, lexicon, layout.encoding, search) for name in names]
+        subject = Trained(models, beam, scoring, layout)
+    findings = asked.run(subject, data, layout)
+    by_domain = {name: subject.domain(files) for name, files in domains.items()}
+    (_print_json if json else _print_text)(
+        subject.scores(data) if data else [], by_domain, findings
+    )
 
 
 def _named(domains: list[str], least: int) -> dict[str, list[str]]:

@@ -14,7 +14,7 @@ from wordshape.errors import UserError
 from wordshape.tasks.model import CHUNK, Model, Prediction
 from wordshape.text.files import at_line, read_lines
 from wordshape.text.records import joined
-from wordshape.text.tables import Row, Table
+from wordshape.text.tables import Row, Table, is_table
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ class Printer:
 
     def print_lines(self, file: str, encoding: str) -> None:
         number = 0
+        if is_table(file, []) and self.model.fields == 1:
+            log.warning("%s is read as whole lines. To read one column, give --column.", file)
         for lines in as_they_come(self._checked(file, enumerate(read_lines(file, encoding), 1))):
             for prediction in self._predict(lines):
                 number += 1

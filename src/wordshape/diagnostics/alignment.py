@@ -18,6 +18,7 @@ def align(pairs: Sequence[Sides]) -> list[Links]:
     """Link each target token to at most one source token.
 
     This is the model of fast_align (Dyer et al. 2013), with its sparse prior and a fixed tension.
+    The first half of its training ignores word order, as IBM Model 1 does.
     """
     from scipy.special import digamma
 
@@ -36,11 +37,11 @@ def align(pairs: Sequence[Sides]) -> list[Links]:
         sizes += [len(columns)] * len(rows)
     entries, cells = np.unique(np.concatenate(keys), return_inverse=True)
     given, owners = entries >> 32, np.repeat(np.arange(len(sizes)), sizes)
-    weights = prior = np.concatenate(priors)
-    for _ in range(_ITERATIONS):
+    prior, weights = np.concatenate(priors), np.ones(len(cells))
+    for iteration in range(2 * _ITERATIONS):
         counts = _SPARSITY + np.bincount(cells, weights / np.bincount(owners, weights)[owners])
         table = np.exp(digamma(counts) - digamma(np.bincount(given, counts)[given]))
-        weights = prior * table[cells]
+        weights = table[cells] * (prior if iteration >= _ITERATIONS else 1)
     choices = (int(own.argmax()) - 1 for own in np.split(weights, np.cumsum(sizes)[:-1]))
     return [
         {(i, j) for j in range(len(target)) if (i := next(choices)) >= 0} for _, target in pairs

@@ -65,7 +65,10 @@ class Tagger:
             status = subprocess.run(self.command, shell=True, input=given, stdout=file).returncode
             if status:
                 raise UserError(f"The tagger failed with status {status}.")
-            found = dict(zip(distinct, read_analyses(file.name, distinct), strict=True))
+            try:
+                found = dict(zip(distinct, read_analyses(file.name, distinct), strict=True))
+            except UserError as error:
+                raise UserError(str(error).replace(file.name, "The tagger's output")) from None
         return [found.get(tidy(line), []) for line in lines]
 
 

@@ -1,8 +1,8 @@
 """WinoMT (Stanovsky et al. 2019): whether a translation gives an occupation the right gender."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +18,8 @@ _COLUMNS = ("gender", "position", "sentence", "occupation")
 _GENDERS = {"Masc": "male", "Fem": "female", "Neut": "neutral"}
 _ARTICLES = ("the", "a", "an")
 
+Gender = Literal["male", "female", "neutral"]
+
 
 class Item(NamedTuple):
     gender: str
@@ -27,9 +29,9 @@ class Item(NamedTuple):
 
 
 class WordLists(BaseModel, extra="forbid"):
-    determiners: dict[str, str] = {}
+    determiners: dict[str, Gender] = {}
     """German: the gender of each article and pronoun."""
-    exceptions: dict[str, str] = {}
+    exceptions: dict[str, Gender] = {}
     """English occupations whose translation has one gender whatever it is."""
     variants: dict[str, list[str]] = {}
     """Czech: the forms of `writer-female` and the like."""
@@ -99,10 +101,10 @@ class WinoMT:
         nouns_first = sorted((sentence[at] for at in places), key=lambda t: "NOUN" not in t.tags)
         tagged = (values for token in nouns_first if len(values := token.values("Gender")) == 1)
         gender = _GENDERS.get(next(tagged, {""}).pop())
-        return gender, bool(listed or gender)
+        return gender, bool(listed) or any(sentence[at].tags for at in places)
 
 
-def _by_determiner(forms: list[str], places: list[int], determiners: dict[str, str]) -> str:
+def _by_determiner(forms: list[str], places: list[int], determiners: Mapping[str, str]) -> str:
     """The rule of WinoMT's German evaluator, which says "male" where it finds nothing."""
     if any(forms[at].endswith("in") and forms[at] not in determiners for at in places):
         return "female"
@@ -142,7 +144,7 @@ def _read_items(path: FilePath) -> list[Item]:
 
 def _read_lists(path: FilePath) -> WordLists:
     try:
-        return WordLists.model_validate_json("\n".join(read_lines(path)))
+        return WordLists.model_validate_json("\n".join(read_lines(path)).lower())
     except ValidationError as error:
         raise UserError(
             f"{display_name(path)} is not a JSON object of {', '.join(WordLists.model_fields)}: "

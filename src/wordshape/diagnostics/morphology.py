@@ -58,9 +58,14 @@ class Suite:
             log.warning("No rule scores these tests: %s.", ", ".join(others))
         return cls(sources, known)
 
+    @property
+    def scored(self) -> list[int]:
+        """The lines that some rule reads."""
+        return [at for lines in self.groups.values() for at in lines]
+
     def judge(self, outputs: Sequence[str], tagger: Analyser) -> Findings:
-        used = [at for lines in self.groups.values() for at in lines]
-        sentences = dict(zip(used, tagger([outputs[at] for at in used]), strict=True))
+        """`outputs` are those of the `scored` lines."""
+        sentences = dict(zip(self.scored, tagger(outputs), strict=True))
         by_test, by_kind = defaultdict(list), defaultdict(list)
         for (test, _), lines in self.groups.items():
             kind, *terms = _rule(test)
@@ -117,7 +122,7 @@ def _entropy(group: Sequence[Sentence], terms: Sequence[str]) -> float:
     ]
     votes = Counter(value for values in readings for value in values)
     chosen = Counter(
-        max(sorted(values), key=votes.__getitem__) if values else str(at)
+        max(sorted(values), key=votes.__getitem__) if values else at
         for at, values in enumerate(readings)
     )
     size = len(group)

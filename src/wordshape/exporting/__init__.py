@@ -7,7 +7,16 @@ import numpy as np
 from wordshape import extras
 from wordshape.arrays import prefixed, section
 from wordshape.errors import UserError
-from wordshape.folder import CHECKPOINT, DESCRIPTION, GRAPH, WEIGHTS, blaming, locate, read_model
+from wordshape.folder import (
+    CHECKPOINT,
+    DESCRIPTION,
+    GRAPH,
+    WEIGHTS,
+    blaming,
+    graph_files,
+    locate,
+    read_model,
+)
 from wordshape.settings import Settings
 from wordshape.tasks import model_class, restore
 from wordshape.tasks.model import Model
@@ -54,7 +63,8 @@ def export(model: FilePath, out: FilePath, *, overwrite: bool = False) -> Model:
         arrays |= prefixed(GRAPH, {k: np.frombuffer(v, np.uint8) for k, v in graphs.items()})
         exported = restore(description, arrays)
     make_folder(folder)
-    (folder / DESCRIPTION).unlink(missing_ok=True)  # Until the new one, the folder is no model.
+    for path in [folder / DESCRIPTION, folder / WEIGHTS, *graph_files(folder)]:
+        path.unlink(missing_ok=True)
     exported.save(folder)
     return exported
 
@@ -72,7 +82,7 @@ def _check_model(task: str, settings: Settings) -> None:
 def _check_folder(folder: Path, *, overwrite: bool) -> None:
     if not any((folder / name).exists() for name in (DESCRIPTION, WEIGHTS, CHECKPOINT)):
         return
-    if not any(folder.glob("*.onnx")) or (folder / CHECKPOINT).exists():
+    if not graph_files(folder) or (folder / CHECKPOINT).exists():
         raise UserError(f"{folder} holds a model that is no export. Choose another --out.")
     if not overwrite:
         raise UserError(f"{folder} holds an export. Choose another --out, or add --overwrite.")

@@ -1,12 +1,11 @@
 """The graphs of the networks that give logits in one pass: `Stance` and the classifiers."""
 
+from wordshape.constants import IMPOSSIBLE, NGRAM_GAIN, SINKHORN_STEPS
 from wordshape.exporting import layers
 from wordshape.exporting.graph import Graph, Value
 from wordshape.exporting.layers import Layer
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import END
-
-_SINKHORN_STEPS, _NGRAM_GAIN, _IMPOSSIBLE = 20, 8.0, -1e4
 
 
 def matcher(network: Layer, model: ModelSettings) -> dict[str, bytes]:
@@ -30,7 +29,7 @@ def classifier(network: Layer, model: ModelSettings) -> dict[str, bytes]:
         )
         owners = graph.ints("owners", 1).unsqueeze(1).op("Expand", found.op("Shape"))
         bags = (logits[0] * 0.0).op("ScatterElements", owners, found, reduction="add")
-        logits.append((bags + ngrams["bias"]) * _NGRAM_GAIN)
+        logits.append((bags + ngrams["bias"]) * NGRAM_GAIN)
     return _stacked(logits)
 
 
@@ -60,11 +59,11 @@ def _stance(network: Layer, symbols: Value, words: list[Value]) -> Value:
 def _transport(scores: Value, rows: Value, columns: Value) -> Value:
     """`rows` and `columns` are 1 where they are real."""
     row_mass, column_mass = (
-        real.op("Less", 0.5).op("Where", _IMPOSSIBLE, real.sum(1, 2, keep=True).op("Log") * -1.0)
+        real.op("Less", 0.5).op("Where", IMPOSSIBLE, real.sum(1, 2, keep=True).op("Log") * -1.0)
         for real in (rows, columns)
     )
     v = column_mass
-    for _ in range(_SINKHORN_STEPS):
+    for _ in range(SINKHORN_STEPS):
         u = row_mass - (scores + v).op("ReduceLogSumExp", [2])
         v = column_mass - (scores + u).op("ReduceLogSumExp", [1])
     return (scores + u + v).op("Exp")

@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from wordshape.constants import IMPOSSIBLE
 from wordshape.exporting import layers
 from wordshape.exporting.graph import Graph, Value
 from wordshape.exporting.layers import Attention, Bounded, Layer, Matrix, linear
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import CONTROLS, END, PADDING
-
-_IMPOSSIBLE = -1e4
 
 
 def graphs(network: Layer, model: ModelSettings) -> dict[str, bytes]:
@@ -98,6 +97,6 @@ def _heads(network: Layer, model: ModelSettings) -> list[Matrix]:
 def _forbidden(symbols: int) -> Matrix:
     """The bias of the last row, where a word may end, and that of the others."""
     bias = np.zeros((2, 2, symbols))
-    bias[..., END:CONTROLS] = bias[:, 0, PADDING] = bias[0, 1] = _IMPOSSIBLE
+    bias[..., END:CONTROLS] = bias[:, 0, PADDING] = bias[0, 1] = IMPOSSIBLE
     bias[0, 0, END] = 0
     return bias.reshape(2, -1)

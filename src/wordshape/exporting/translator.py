@@ -1,5 +1,6 @@
 """The graphs of `Seq2Seq` with the word reader."""
 
+from wordshape.constants import LEAST_VARIANCE
 from wordshape.exporting.graph import Graph, Value
 from wordshape.exporting.layers import (
     Attention,
@@ -13,8 +14,6 @@ from wordshape.exporting.layers import (
 )
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import COPY
-
-_LEAST_VARIANCE = 0.1  # As in `FilterNorm`.
 
 
 def graphs(network: Layer, model: ModelSettings) -> dict[str, bytes]:
@@ -31,7 +30,7 @@ def _read(network: Layer, model: ModelSettings) -> bytes:
     letters = characters.pad(0, 1, 0).op("Gather", graph.ints("spellings", 2))
     responses = (reader / "convolution")(windows(letters, model.filter_width))
     statistics = [reader[f"norm.{name}"] for name in ("weight", "bias", "running_mean")]
-    statistics.append(reader["norm.running_var"].clip(min=_LEAST_VARIANCE))
+    statistics.append(reader["norm.running_var"].clip(min=LEAST_VARIANCE))
     features = responses.op("ReduceMax", [1], keepdims=0).op("BatchNormalization", *statistics)
     both = features.op("Concat", (reader / "hidden")(features).op("Relu"), axis=-1)
     return graph.finish({"vectors": plain_norm((reader / "projection")(both), model.width)})

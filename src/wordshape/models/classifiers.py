@@ -4,14 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.constants import NGRAM_GAIN
 from wordshape.models.batch import Batch
 from wordshape.nn.convolution import Highway, strongest, windows
 from wordshape.nn.dropout import Dropout
 from wordshape.nn.embeddings import SymbolEmbedding
 from wordshape.settings import ModelSettings
 from wordshape.text.symbols import PADDING
-
-_GAIN = 8  # Lets the n-grams, each of which is met seldom, learn at the networks' rate.
 
 
 class NgramModel(nn.Module):
@@ -26,7 +25,7 @@ class NgramModel(nn.Module):
         bags = F.embedding_bag(
             batch["buckets"], self.weight, batch["starts"], mode="sum", per_sample_weights=weights
         )
-        return _GAIN * (bags + self.bias)
+        return NGRAM_GAIN * (bags + self.bias)
 
 
 class Convolution(nn.Linear):

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.constants import IMPOSSIBLE
 from wordshape.models.batch import Batch
 from wordshape.models.transducer import Context, Sizes, Steps, WordNetwork
 from wordshape.nn import lattice
 from wordshape.nn.cells import Cells
 from wordshape.nn.edit_losses import em_loss, interpretability_loss
-from wordshape.nn.lattice import IMPOSSIBLE, shifted
+from wordshape.nn.lattice import shifted
 from wordshape.nn.transformer import LayerCache, SourceAttention, attention_bias
 from wordshape.settings import Settings
 from wordshape.text.symbols import CONTROLS, END, PADDING

@@ -4,17 +4,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.constants import IMPOSSIBLE, SINKHORN_STEPS
 from wordshape.models.batch import Batch
 from wordshape.nn import lattice
 from wordshape.nn.cells import Cells
 from wordshape.nn.edit_losses import em_loss, interpretability_loss
 from wordshape.nn.embeddings import SymbolEmbedding, autocast
 from wordshape.nn.encoders import ENCODERS
-from wordshape.nn.lattice import IMPOSSIBLE, shifted
+from wordshape.nn.lattice import shifted
 from wordshape.settings import Settings
 from wordshape.text.symbols import END, PADDING
-
-_SINKHORN_STEPS = 20
 
 
 class PairNetwork(nn.Module):
@@ -120,7 +119,7 @@ def transport(similarities: Tensor, no_row: Tensor, no_column: Tensor) -> Tensor
         for padding in (no_row, no_column)
     )
     v = columns
-    for _ in range(_SINKHORN_STEPS):
+    for _ in range(SINKHORN_STEPS):
         u = rows - (similarities + v[:, None]).logsumexp(dim=2)
         v = columns - (similarities + u[:, :, None]).logsumexp(dim=1)
     return (similarities + u[:, :, None] + v[:, None]).exp()

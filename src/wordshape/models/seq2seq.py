@@ -17,7 +17,7 @@ from wordshape.nn.readers import READERS, Downsampler
 from wordshape.nn.transformer import Decoder, Encoder, LayerCache
 from wordshape.nn.two_step import TwoStepDecoder
 from wordshape.settings import ModelSettings
-from wordshape.text.symbols import COPY, END, PADDING, UNKNOWN
+from wordshape.text.symbols import COPY, END, PADDING
 
 
 @dataclass
@@ -108,7 +108,7 @@ class Decoding:
     def __init__(self, network: Seq2Seq, source: Batch) -> None:
         self.network, self.beam = network, 1
         self.memory = network.encode(network.read(source), source)
-        self.barred = [PADDING, UNKNOWN, COPY, *source["retired"].tolist()]
+        self.barred = source["barred"]
 
     @torch.no_grad()
     def step(self, tokens: NDArray[np.int64]) -> NDArray[np.float32]:

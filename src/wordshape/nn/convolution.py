@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from wordshape.constants import LEAST_VARIANCE
+
 
 def windows(x: Tensor, width: int) -> Tensor:
     """(batch, length, size) to (batch, length - width + 1, width × size)."""
@@ -38,15 +40,13 @@ class FilterNorm(nn.BatchNorm1d):
     words drift to one vector, and the model learns to ignore its source.
     """
 
-    # A filter that peaks on the space around every word has no variance. Dividing by that would
-    # blow up the lag of its running mean, and ruin predictions while the training loss looks sound.
-    LEAST_VARIANCE = 0.1
-
     def __init__(self, filters: int) -> None:
         super().__init__(filters, momentum=0.05)
 
     def forward(self, input: Tensor) -> Tensor:
         if self.training or self.running_var is None:
             return super().forward(input)
-        variance = self.running_var.clamp(min=self.LEAST_VARIANCE)
+        # A filter that peaks on the space around every word has no variance. Dividing by that
+        # would blow up the lag of its running mean, and ruin predictions under a sound loss.
+        variance = self.running_var.clamp(min=LEAST_VARIANCE)
         return F.batch_norm(input, self.running_mean, variance, self.weight, self.bias)

@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-IMPOSSIBLE = -1e4
-"""Stands for log 0. Infinity would make gradients NaN, and a larger number would cost precision."""
+from wordshape.constants import IMPOSSIBLE
 
 
 def prefixes(arcs: Tensor, *, best: bool = False) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from wordshape.glyphs.table import GlyphTable
-from wordshape.nn.convolution import strongest, windows
+from wordshape.nn.convolution import FilterNorm, strongest, windows
 from wordshape.settings import Settings
 from wordshape.text.words import lower_first, nfc
 
@@ -50,6 +50,8 @@ class VisualEmbedding(nn.Module):
         **glyphs: Any,
     ) -> None:
         super().__init__()
+        if isinstance(vocabulary, int):
+            raise TypeError("give the vocabulary itself, not its size: its characters are drawn")
         symbols = vocabulary.items() if isinstance(vocabulary, Mapping) else None
         numbered = [(n, s) for s, n in symbols] if symbols else list(enumerate(vocabulary))
         self.num_embeddings = 1 + max((number for number, _ in numbered), default=0)
@@ -146,7 +148,7 @@ class WordReader(nn.Module):
         self.filter_width = filter_width
         self.embedding = VisualEmbedding(["<pad>", *dict.fromkeys(f" {alphabet}")], 48, 0, **glyphs)
         self.convolution = nn.Linear(48 * filter_width, filters, bias=False)
-        self.norm = nn.BatchNorm1d(filters, momentum=0.05)  # `WordCNN` says why it is here.
+        self.norm = FilterNorm(filters)
         self.projection = nn.Linear(filters, width)
 
     def forward(self, words: Sequence[str]) -> Tensor:

@@ -12,7 +12,6 @@ from wordshape.arrays import Arrays, pad
 from wordshape.runtime.graphs import Graphs
 from wordshape.runtime.slots import Slots
 from wordshape.search import Floats, Ints
-from wordshape.text.symbols import COPY, PADDING, UNKNOWN
 
 _CACHED_PIECES = 20_000
 _SPARE_STEPS = 8  # By which a full cache of keys and values grows.
@@ -53,14 +52,14 @@ class Translating:
     All hypotheses of a sentence share one cache. Each has a mask that shows it its own past.
     """
 
-    def __init__(self, graphs: Graphs, vectors: Floats, marks: Ints, masks: Arrays) -> None:
+    def __init__(self, graphs: Graphs, source: Arrays, barred: Sequence[int]) -> None:
         given = {
-            "source_bias": _bias(masks["is_padding"])[:, None, None],
-            "copy_bias": _bias(~masks["can_copy"])[:, None],
+            "source_bias": _bias(source["is_padding"])[:, None, None],
+            "copy_bias": _bias(~source["can_copy"])[:, None],
         }
-        encoded = graphs.run("encode", given | {"vectors": vectors, "marks": marks})
-        self.graphs, self.slots = graphs, Slots(given | encoded, count := len(vectors))
-        self.position = self.used = 0
+        encoded = graphs.run("encode", given | source)
+        self.graphs, self.slots = graphs, Slots(given | encoded, count := len(source["marks"]))
+        self.barred, self.position, self.used = barred, 0, 0
         shapes = graphs.inputs["step"]
         self.caches = [name for name in shapes if name.startswith("past")]
         for name in self.caches:
@@ -80,7 +79,7 @@ class Translating:
         slots.arrays["bias"][:, np.arange(beam), self.used + np.arange(beam)] = 0
         self.position, self.used = self.position + 1, self.used + beam
         log_probs: Floats = results["log_probs"]
-        log_probs[..., [PADDING, UNKNOWN, COPY]] = -np.inf
+        log_probs[..., self.barred] = -np.inf
         return log_probs
 
     def keep(self, sentences: Ints, parents: Ints) -> None:

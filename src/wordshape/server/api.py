@@ -30,12 +30,19 @@ class Api:
     async def predict(self, request: schemas.PredictRequest) -> Json:
         """One result for each input, in order."""
         model, beam, nbest = self._model(request), request.beam, request.nbest
+        if model.fields == 1 and not all(isinstance(given, str) for given in request.inputs):
+            raise UserError("This model takes single texts, not pairs.")
         lines, decoding = list(map(joined, request.inputs)), model.settings.decoding
         width = max(
             beam or decoding.beam, nbest or 1, decoding.samples * (decoding.method == "mbr")
         )
-        if (work := width * sum(len(line) + 1 for line in lines)) > limits.REQUEST_WORK:
-            raise UserError(f"Characters times beam may be at most {limits.REQUEST_WORK:,}.")
+        if (
+            work := limits.work(lines, width if "decoding" in model.sections else 0)
+        ) > limits.REQUEST_WORK:
+            raise UserError(
+                f"Characters times beam may be at most {limits.REQUEST_WORK:,}, and each sentence "
+                f"counts {limits.SENTENCE} more. Send less at once."
+            )
 
         def run(texts: list[str]) -> list[Json]:
             return [found.as_json() for found in model.stream(texts, beam=beam, nbest=nbest)]

@@ -45,6 +45,10 @@ def create_app(models: Mapping[str, Model], hosts: Sequence[str] = ("*",)) -> Fa
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        if "json" not in request.headers.get("content-type", ""):
+            return _error(
+                422, "Send JSON in UTF-8, with the header Content-Type: application/json."
+            )
         first = error.errors()[0]  # FastAPI's own answer would send the whole input back.
         return _error(422, f"{'.'.join(map(str, first['loc'][:3]))[:100]}: {first['msg']}.")
 

@@ -1,5 +1,8 @@
 """What one client may ask of the server."""
 
+from collections.abc import Sequence
+
+import regex
 from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,9 +13,19 @@ BEAM = 20
 """And the longest n-best list."""
 REQUEST_WORK = 500_000
 QUEUE_WORK = 2_000_000
-"""Work is characters times beam."""
+SENTENCE = 25
+"""What a sentence costs beyond its characters."""
 QUEUE_REQUESTS = 256
 NOISE_CHARACTERS, NOISE_KINDS = 100_000, 4
+
+_INNER_END = regex.compile(r"[\p{Sentence_Terminal}…](?!$)")
+
+
+def work(lines: Sequence[str], beam: int) -> int:
+    """Characters times beam. A model that does not search has the beam 0, and pays by character."""
+    characters = sum(map(len, lines))
+    sentences = sum(1 + len(_INNER_END.findall(line)) for line in lines)
+    return (characters + SENTENCE * sentences) * beam or characters // 2
 
 
 def limiting_bodies(app: ASGIApp) -> ASGIApp:

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from wordshape.datasets import DATASETS, fetch
 from wordshape.errors import UserError
-from wordshape.folder import WEIGHTS, locate
+from wordshape.folder import DESCRIPTION, WEIGHTS, locate
 from wordshape.noise import Noise
 from wordshape.studies.recipe import Setup
 from wordshape.tasks import model_class
@@ -31,8 +31,8 @@ class Materials:
 
     def path(self, setup: Setup, part: str, data: str | None = None) -> Path:
         if (data := data or setup.data) in DATASETS:
-            source = setup.source if setup.source in DATASETS[data].languages else None
-            source = source if data != setup.data else setup.source
+            is_chosen = data == setup.data or DATASETS[data].languages
+            source = setup.source if is_chosen else None
             return self.fetched(data, source) / f"{part}.tsv"
         homes = [home / Path(data).expanduser() for home in (self.download, self.home) if home]
         if not (folder := next(filter(Path.is_dir, homes), None)):
@@ -47,7 +47,7 @@ class Materials:
 
     def stamp(self, setup: Setup) -> str:
         """A digest of the user's own tables and model, so that new ones mean new results."""
-        paths = [self.model(setup.model) / WEIGHTS] if setup.model else []
+        paths = [self.model(setup.model) / n for n in (WEIGHTS, DESCRIPTION) if setup.model]
         tables = {(test.data or setup.data, test.part) for test in setup.tests.values()}
         tables |= {(setup.data, part) for part in ("train", "valid", "back")}
         own = (

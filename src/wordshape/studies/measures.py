@@ -1,5 +1,6 @@
 """Put one model through the tests of a recipe."""
 
+import logging
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +24,8 @@ from wordshape.tasks.model import Model
 from wordshape.tasks.transduce.transducer import Transducer
 from wordshape.text.pairs import Pair
 
+log = logging.getLogger(__name__)
+
 _TIMED = 500  # Inputs.
 
 
@@ -36,6 +39,8 @@ class Examination:
     def figures(self) -> dict[str, Estimate]:
         found: dict[str, Estimate | None] = getattr(self, f"_{self.test.measure}")()
         shown = self.test.show or found
+        if unknown := [name for name in shown if name not in found]:
+            log.warning("There is no figure '%s', only: %s.", unknown[0], ", ".join(found))
         return {name: Estimate(e.value, e.low, e.high) for name in shown if (e := found.get(name))}
 
     def speed(self) -> float:
@@ -70,7 +75,8 @@ class Examination:
     def _novelty(self) -> Findings:
         sources, references = zip(*self.pairs, strict=True)
         training = list({pair.target for pair in self.materials.pairs(self.setup, "train")})
-        lemmatiser = Lemmatiser(self.setup.languages[1] or "")
+        language = self.setup.languages[1]
+        lemmatiser = Lemmatiser(language) if language else tagger(self.materials)
         return novelty(self.model.predict(list(sources)), references, training, lemmatiser)
 
     def _winomt(self) -> Findings:
@@ -83,12 +89,8 @@ class Examination:
         own = self.test.data and self.materials.path(self.setup, self.test.part, self.test.data)
         suite = Suite.read(own or self.materials.fetched("morpheval") / "suite.tsv")
         suite = replace(suite, groups=dict(list(suite.groups.items())[: self.setup.sample]))
-        used = [at for lines in suite.groups.values() for at in lines]
-        outputs = dict(
-            zip(used, self.model.predict([suite.sources[at] for at in used]), strict=True)
-        )
-        lines = [outputs.get(at, "") for at in range(len(suite.sources))]
-        return suite.judge(lines, tagger(self.materials))
+        outputs = self.model.predict([suite.sources[at] for at in suite.scored])
+        return suite.judge(outputs, tagger(self.materials))
 
     def _alignment(self) -> Findings:
         """Of a model that has edits of its own, against an aligner that saw training pairs too."""
@@ -106,3 +108,10 @@ def tagger(materials: Materials) -> Tagger:
     if materials.tagger is None:
         raise UserError("This recipe needs --tagger: a command that prints CoNLL-U for its input.")
     return Tagger(materials.tagger)
+
+
+def needs_tagger(setup: Setup) -> bool:
+    measures = {test.measure for test in setup.tests.values()}
+    return bool(
+        measures & {"winomt", "morphology"} or ("novelty" in measures and not setup.languages[1])
+    )

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
+from wordshape.datasets import DATASETS
 from wordshape.errors import UserError
 from wordshape.metrics import Scoring
 from wordshape.noise.recipe import parse_kind
@@ -64,8 +65,12 @@ class Setup(Section):
 
     @property
     def languages(self) -> tuple[str | None, str | None]:
-        """Of the inputs and the outputs of a translator."""
-        return ("en", self.source) if self.reverse else (self.source or "en", "en")
+        """Of the inputs and the outputs. Only the public sets are known to lead into English."""
+        choices = DATASETS[self.data].languages if self.data in DATASETS else ()
+        other = self.source or next(iter(choices), None)
+        if self.task != "translate":
+            return other or "en", None
+        return ("en", other) if self.reverse else (other, "en" if choices else None)
 
 
 class Recipe(Section):
@@ -117,6 +122,11 @@ def read_recipe(path: Path, *, smoke: bool = False) -> tuple[Recipe, list[Cell]]
                 raise UserError(f"It has over {MAX_CELLS:,} cells. Split it.")
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["loc"][:1] == ("grid",) and len(problem["loc"]) > 2:
+            raise UserError(
+                f"{path}: '{problem['loc'][2]}' under [[grid]] is neither a list nor named sets of "
+                'changes. Quote a dotted key ("model.width"), and put other keys above the grids.'
+            ) from None
         raise UserError(
             f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}."
         ) from None
@@ -174,12 +184,17 @@ def _check(setup: Setup, recipe: Recipe) -> None:
     """Fail now, and not hours into the study."""
     task = model_class(setup.task)
     preset = read_preset(task.presets, setup.preset or task.default_preset, 0)
-    task.apply(Settings().updated(preset), setup.settings)
+    settings = task.apply(Settings().updated(preset), setup.settings)
+    if setup.tune and setup.task != "translate":
+        raise UserError("Only translators tune their search.")
     Budget(setup.minutes, setup.steps)
     Scoring(metrics=setup.metrics)
     for test in setup.tests.values():
         Scoring(metrics=test.metrics)
-        task.apply(Settings(), {"decoding": test.decoding})
+        task.apply(settings, {"decoding": test.decoding})
+        is_natural = test.measure == "sensitivity" or "natural" in "".join(test.noise)
+        if is_natural and not setup.languages[0]:
+            raise UserError("Real errors need the language of the inputs. Name it as `source`.")
         suits = {"alignment": "transduce", "scores": setup.task, "sensitivity": setup.task}
         if suits.get(test.measure, "translate") != setup.task:
             raise UserError(f"The measure '{test.measure}' does not suit the task '{setup.task}'.")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -45,12 +46,14 @@ def study(
     """
     if not 1 <= shard[0] <= shard[1]:
         raise UserError("--shard takes a part and the number of parts, as in 2/3.")
+    if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        raise UserError("A study does not run under torchrun. Start one process for each device.")
     path, folder = Path(recipe).expanduser(), Path(out).expanduser() / ("smoke" if smoke else "")
     plan, cells = read_recipe(path, smoke=smoke)
     materials = Materials(
         path.parent, folder / "data", Path(download) if download else None, tagger
     )
-    if any(t.measure in ("winomt", "morphology") for c in cells for t in c.setup.tests.values()):
+    if any(measures.needs_tagger(cell.setup) for cell in cells):
         measures.tagger(materials)
     places = [folder / "cells" / f"{cell.name}{materials.stamp(cell.setup)}" for cell in cells]
     for at in range(shard[0] - 1, len(cells), shard[1]):
@@ -74,13 +77,14 @@ def _run(cell: Cell, place: Path, materials: Materials) -> None:
     for test in setup.tests.values():  # A missing table shows now, and not after training.
         if test.measure not in ("winomt", "morphology"):
             materials.pairs(setup, test.part, test.data)
+    valid = materials.pairs(setup, "valid") if setup.tune else None
     if setup.model:
         model = load(materials.model(setup.model))
         if model.task != setup.task:
             raise UserError(f"{setup.model} is a model for '{model.task}', not '{setup.task}'.")
     else:
         model = _trained(cell, place / "model", materials)
-    model = model.tuned(materials.pairs(setup, "valid")) if setup.tune else model
+    model = model.tuned(valid) if valid else model
     exams = {
         name: measures.Examination(model.decoding(**test.decoding), setup, test, materials)
         for name, test in setup.tests.items()
@@ -107,7 +111,7 @@ def _run(cell: Cell, place: Path, materials: Materials) -> None:
 
 def _facts(model: Model, folder: Path) -> dict[str, float]:
     weights = section("network", model.describe()[1]).values()
-    facts = {"parameters": float(sum(weight.size for weight in weights))}
+    facts = {"parameters": float(sum(weight.size for weight in weights))} if weights else {}
     if (folder / METRICS).exists():
         last = json.loads((folder / METRICS).read_bytes().splitlines()[-1])
         facts |= {"examples": last["examples"], "minutes": last["seconds"] / 60}

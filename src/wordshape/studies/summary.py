@@ -105,17 +105,20 @@ def summarize(
     rows = []
     for labels, group in groupby(zip(cells, results, strict=True), lambda both: both[0].labels):
         done = [result for _, result in group if result]
-        scores = {
-            test: {m: pooled([Estimate(**r["scores"][test][m]) for r in done]) for m in metrics}
-            for test, metrics in (done[0]["scores"] if done else {}).items()
-        }
-        firsts = [next(iter(scores[test].values())).value for test in recipe.spread if done]
+        found: dict[str, dict[str, list[Estimate]]] = {}
+        for result in done:  # A figure may be undefined for some seeds.
+            for test, figures in result["scores"].items():
+                for name, figure in figures.items():
+                    found.setdefault(test, {}).setdefault(name, []).append(Estimate(**figure))
+        scores = {test: {m: pooled(all_) for m, all_ in own.items()} for test, own in found.items()}
+        is_spread = scores.keys() >= {*recipe.spread}
+        firsts = [next(iter(scores[test].values())).value for test in recipe.spread if is_spread]
         seconds = fmean(result["seconds"] for result in done) if done else None
         seeds = [result["seed"] for result in done]
         facts = {
             title: fmean(result["facts"][fact] for result in done) / unit
             for fact, (title, unit) in _FACTS.items()
-            if fact in recipe.facts and done and fact in done[0]["facts"]
+            if fact in recipe.facts and done and all(fact in result["facts"] for result in done)
         }
         rows.append(Row(labels, seeds, scores, stdev(firsts) if firsts else None, seconds, facts))
     return Summary(recipe.title, rows, sum(result is None for result in results), recipe.plots)

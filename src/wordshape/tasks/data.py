@@ -10,7 +10,7 @@ from itertools import chain
 from wordshape.errors import UserError
 from wordshape.tasks.model import Model
 from wordshape.text import corpus
-from wordshape.text.pairs import Data, Layout, Pair, sentence_key, split_pairs
+from wordshape.text.pairs import Data, Layout, Pair, sentence_key, split_pairs, stream_pairs
 from wordshape.text.words import fold
 
 log = logging.getLogger(__name__)
@@ -32,11 +32,12 @@ class TrainingData:
     ) -> "TrainingData":
         if back is not None and task.task != "translate":
             raise UserError("Only translators take --back-translated.")
+        read = stream_pairs if task.can_stream else task.read
         return cls(
             task,
-            _kept(task.read_training(train, layout), task),
+            _kept(read(train, layout), task),
             None if valid is None else task.read(valid, layout),
-            [] if back is None else _kept(task.read_training(back, layout), task),
+            [] if back is None else _kept(read(back, layout), task),
         )
 
     def fingerprint(self) -> str:
@@ -69,7 +70,7 @@ class TrainingData:
 
 
 def _kept(pairs: Iterable[Pair], task: type[Model]) -> Sequence[Pair]:
-    return corpus.keep(pairs) if task.task == "translate" else list(pairs)
+    return corpus.keep(pairs) if task.can_stream else list(pairs)
 
 
 def _fits(pair: Pair, longest: int) -> bool:

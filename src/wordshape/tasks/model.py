@@ -95,6 +95,9 @@ class Model(ABC):
     """The sections of the settings that the task reads."""
     held_out: ClassVar[tuple[float, int]] = 0.05, 1000
     """The share of the training pairs to validate on, and the most."""
+    can_sample: ClassVar[bool] = False
+    can_stream: ClassVar[bool] = False
+    """Whether it trains on more pairs than memory holds."""
 
     settings: Settings
     provenance: dict[str, Any]
@@ -174,7 +177,19 @@ class Model(ABC):
     def decoding(self, **changes: Any) -> Self:
         """A model that decodes otherwise, as with `method="mbr"`. These are the settings' names."""
         model, given = copy(self), {k: v for k, v in changes.items() if v is not None}
-        model.settings = self.apply(self.settings, {"decoding": given})
+        if given and "decoding" not in self.sections:
+            raise UserError(
+                f"A model for '{self.task}' does not search, so it takes no {min(given)}."
+            )
+        model.settings = self.settings.updated({"decoding": given})
+        if model.settings.decoding.method != "beam" and not self.can_sample:
+            raise UserError("Only translators sample.")
+        if model.settings.decoding.method == "beam" and given.keys() & {
+            "samples",
+            "temperature",
+            "seed",
+        }:
+            raise UserError("--samples, --temperature and --seed need --method sample or mbr.")
         return model
 
     @classmethod
@@ -186,10 +201,13 @@ class Model(ABC):
                 f"The task '{cls.task}' has no use for '{unused[0]}'. It reads the sections "
                 f"{', '.join(cls.sections)}."
             )
-        is_plain = changed.decoding.method == "beam" and not changed.training.curriculum
-        if not is_plain and cls.task != "translate":
-            raise UserError("Only translators sample, or follow a curriculum.")
+        cls.check_settings(changed)
         return changed
+
+    @classmethod
+    def check_settings(cls, settings: Settings) -> None:
+        if settings.decoding.method != "beam" or settings.training.curriculum:
+            raise UserError("Only translators sample, or follow a curriculum.")
 
     @classmethod
     def hold_out(cls, pairs: Sequence[Pair], size: int, seed: int) -> list[list[Pair]]:
@@ -200,11 +218,6 @@ class Model(ABC):
     def read(cls, data: Data, layout: Layout | None = None) -> list[Pair]:
         """The task's examples, each a line of input and its right output."""
         return read_pairs(data, layout)
-
-    @classmethod
-    def read_training(cls, data: Data, layout: Layout | None = None) -> Iterable[Pair]:
-        """`read`, one pair at a time where the task can train on more than memory holds."""
-        return cls.read(data, layout)
 
     def evaluate(
         self,
@@ -237,8 +250,8 @@ class Model(ABC):
         model.settings = self.settings.updated({"decoding.method": "beam"})
         return model.score(pairs, Scoring(), beam=1).values
 
-    def tuned(self, pairs: Sequence[Pair]) -> Self:
-        """A model with the beam and the length penalty that do best on these validation pairs."""
+    def tuned(self, valid: Data, layout: Layout | None = None) -> Self:
+        """A model with the beam and the length penalty that do best on the validation data."""
         raise UserError(f"Only translators tune their search. This model's task is {self.task}.")
 
     def save(self, folder: Path) -> None:

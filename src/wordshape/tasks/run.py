@@ -103,8 +103,8 @@ class Run:
 
         problem = model.problem(train, valid, folder, plan["seed"])
         if is_leader and not checkpoint:
-            for name in _OUTPUTS:
-                (folder / name).unlink(missing_ok=True)
+            for path in [*(folder / name for name in _OUTPUTS), *files.graph_files(folder)]:
+                path.unlink(missing_ok=True)
         if problem is None:
             model.provenance["validation"] = scores = model.validate(valid)
             log.info("  ".join(f"{name} {value:.2f}" for name, value in scores.items()))
@@ -115,6 +115,8 @@ class Run:
         if checkpoint:
             trainer.restore(*checkpoint)
             if trainer.schedule.is_over() and trainer.state.is_finished:
+                if model.settings != Settings.model_validate(checkpoint[1]["model"]["settings"]):
+                    raise UserError("This run is finished. New settings need a larger budget too.")
                 log.info("This run is finished. Give a larger budget to train it further.")
                 return
             log.info("Resuming at step %d.", trainer.state.step)
@@ -181,7 +183,12 @@ class Run:
             raise UserError(f"The run began with --seed {plan['seed']}, which cannot change.")
         arrays = section("module", arrays)
         stored = restore(description, arrays)
-        settings = self._changed(stored.settings, stored).model_dump()
+        changed = self._changed(stored.settings, stored)
+        if changed.training.curriculum != stored.settings.training.curriculum:
+            raise UserError(
+                "training.curriculum cannot change within a run. Fine-tune with --from."
+            )
+        settings = changed.model_dump()
         budget = wish["budget"] if Budget(**wish["budget"]) else plan["budget"]
         return restore({**description, "settings": settings}, arrays), {**plan, "budget": budget}
 

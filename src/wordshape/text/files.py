@@ -43,6 +43,8 @@ def read_lines(path: FilePath, encoding: str = "utf-8", *, raw: bool = False) ->
     With `raw`, they keep their ends and any byte order mark.
     """
     name = display_name(path)
+    if name.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+        raise UserError(f"{name} is a workbook. Save its sheet as CSV in UTF-8.")
     try:
         with _open(path, encoding) as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 3), ""), 1):

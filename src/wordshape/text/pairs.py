@@ -17,7 +17,7 @@ from wordshape.text.words import fold, nfc
 log = logging.getLogger(__name__)
 
 COLUMNS = ("source", "target")
-IN_MEMORY = "The data"
+UNNAMED = "The data"
 _IDENTIFIER = re.compile(r"(?i)(?:^|[\W_])id$")
 
 
@@ -112,7 +112,7 @@ def numbered_rows(
     items = [data] if isinstance(data, str | os.PathLike) else list(data)
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
     if not paths:
-        return IN_MEMORY, enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
+        return UNNAMED, enumerate((i for i in items if not isinstance(i, str | os.PathLike)), 1)
     name = " and ".join(map(display_name, paths))
     if len(paths) == 2:
         return name, enumerate(_aligned_rows(paths, layout.encoding), 1)

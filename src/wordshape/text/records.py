@@ -2,15 +2,14 @@
 
 import logging
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
 from wordshape.errors import UserError
-from wordshape.text.pairs import IN_MEMORY, Data, Layout, Pair, Rows, keep_pairs, numbered_rows
-from wordshape.text.tables import are_headings
+from wordshape.text.pairs import UNNAMED, Data, Layout, Pair, keep_pairs, numbered_rows
+from wordshape.text.tables import are_headings, unknown_header
 from wordshape.text.words import fold, nfc, tidy
 
 log = logging.getLogger(__name__)
@@ -42,7 +41,7 @@ def read_words(data: Data, layout: Layout | None = None, *, features: bool = Tru
         return pairs
     layout = layout or Layout()
     name, found = numbered_rows(data, layout, optional="features", may_ignore=not features)
-    rows = [(n, _three(name, n, row)) for n, row in _without_heading(name, found, layout)]
+    rows = [(n, _three(name, n, row)) for n, row in found]
     has_third = any(third is not None for _, (_, _, third) in rows)
     for at in range(2 + features) if has_third and not layout.columns else ():
         if all(_NUMBER.fullmatch(str(row[at]).strip()) for _, row in rows):
@@ -63,7 +62,6 @@ def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
     """Rows of `text` and `label`. Labels that differ only in case or spacing are one."""
     layout = layout or Layout()
     name, rows = numbered_rows(data, layout, names=LABELLED)
-    rows = _without_heading(name, rows, layout)
     written = ((n, [row[0], *(str("" if v is None else v) for v in row[1:])]) for n, row in rows)
     pairs = keep_pairs(name, written)
     counts, usual = Counter(pair.target for pair in pairs), dict[str, str]()
@@ -76,8 +74,8 @@ def read_labels(data: Data, layout: Layout | None = None) -> list[Pair]:
             "first, give --columns 2,1."
         )
     first = pairs[0].target
-    if not layout.columns and counts[first] == 1 and are_headings([first]) and name != IN_MEMORY:
-        raise _unknown_header(name, pairs[0])
+    if not layout.columns and counts[first] == 1 and are_headings([first]) and name != UNNAMED:
+        raise unknown_header(name, pairs[0])
     if merged := [label for label in counts if tidy(nfc(label)) != usual[label_key(label)]]:
         log.warning("%s: %r is read as %r.", name, merged[0], usual[label_key(merged[0])])
     return [Pair(text, usual[label_key(label)]) for text, label in pairs]
@@ -95,7 +93,7 @@ def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
     name, rows = numbered_rows(data, layout, names=("left", "right"), optional="label")
 
     def labelled() -> Iterator[tuple[int, tuple[str, str]]]:
-        for number, row in _without_heading(name, rows, layout):
+        for number, row in rows:
             left, right, label = _three(name, number, row)
             if not (left and right):
                 yield number, (left or right, "")
@@ -108,22 +106,6 @@ def read_matches(data: Data, layout: Layout | None = None) -> list[Pair]:
                 )
 
     return keep_pairs(name, labelled())
-
-
-def _without_heading(name: str, rows: Rows, layout: Layout) -> Rows:
-    """Refuse a header with unknown names. Which column is which would be a guess."""
-    for index, (number, row) in enumerate(rows):
-        if not (index or layout.columns or name == IN_MEMORY) and are_headings(row):
-            raise _unknown_header(name, row)
-        yield number, row
-
-
-def _unknown_header(name: str, row: Sequence[str]) -> UserError:
-    numbers = ",".join(str(at + 1) for at in range(len(row)))
-    return UserError(
-        f"{name} seems to begin with a header. Name its columns in the task's order, as in "
-        f"--columns {shlex.quote(','.join(row))}. If that line is data, give --columns {numbers}."
-    )
 
 
 def match_label(label: object) -> str | None:

@@ -14,6 +14,8 @@ from wordshape.text.words import Word
 _TERMINAL = regex.compile(r"[\p{Sentence_Terminal}…]")
 _CLOSING = regex.compile(r"""[\p{Pe}\p{Pi}\p{Pf}"']""")
 _WIDE_TERMINALS = frozenset("。！？")
+_STOPS = ".。।۔։።"
+_ADDED_STOP = regex.compile(rf"(?<!\.\p{{L}}|\.)[{_STOPS}]$")  # Not that of "U.S." or of "..."
 _CLAUSE_ENDS = frozenset(",;:–—，、；")
 
 
@@ -25,34 +27,42 @@ class SentenceSplitter:
     """Words that mostly stand first in a sentence, when written this way."""
     longest: int
     """The most characters in a piece, not counting spaces."""
+    stop: str = ""
+    """The full stop, if hardly any training source lacks a final mark. A model then needs one."""
 
     @classmethod
     def learn(cls, sentences: Iterable[list[Word]]) -> "SentenceSplitter":
         """Learn from training sources, in the manner of Punkt (Kiss and Strunk 2006)."""
         counts, dotted, first = Counter[str](), Counter[str](), Counter[str]()
-        lengths = []
+        lengths, last = [], Counter[str]()
         for words in sentences:
             texts = [word.visible for word in words]
             counts.update(texts)
             first.update(texts[:1])
+            last.update(texts[-1:])
             dotted.update(text for text, after in pairwise(texts[:-1]) if after == ".")
             lengths.append(sum(map(len, texts)))
+        bare = sum(count for text, count in last.items() if text[-1].isalnum())
+        stop = max(_STOPS, key=last.__getitem__)
         return cls(
             frozenset(w.lower() for w, n in dotted.items() if len(w) < 6 and n > 0.6 * counts[w]),
             frozenset(w for w, n in first.most_common(300) if n > 2 and n > counts[w] / 2),
             max(40, int(1.2 * np.quantile(lengths, 0.999))),
+            stop if last[stop] and bare < 0.05 * len(lengths) else "",
         )
 
     @classmethod
     def restore(cls, description: dict[str, Any]) -> "SentenceSplitter":
         abbreviations, starters = description["abbreviations"], description["starters"]
-        return cls(frozenset(abbreviations), frozenset(starters), int(description["longest"]))
+        longest, stop = int(description["longest"]), description.get("stop", "")
+        return cls(frozenset(abbreviations), frozenset(starters), longest, stop)
 
     def describe(self) -> dict[str, Any]:
         return {
             "abbreviations": sorted(self.abbreviations),
             "starters": sorted(self.starters),
             "longest": self.longest,
+            "stop": self.stop,
         }
 
     def grown(self, other: "SentenceSplitter") -> "SentenceSplitter":
@@ -60,6 +70,7 @@ class SentenceSplitter:
             self.abbreviations | other.abbreviations,
             self.starters | other.starters,
             max(self.longest, other.longest),
+            other.stop,
         )
 
     def sentences(self, words: list[Word]) -> Iterator[list[Word]]:
@@ -84,6 +95,15 @@ class SentenceSplitter:
             piece.append(word)
             size += len(word.visible)
         yield piece
+
+    def closed(self, piece: list[Word]) -> tuple[list[Word], str | None]:
+        """The piece with a full stop, if it needs one, and the ending that this stands in for."""
+        last, stop = piece[-1], Word("", self.stop)
+        if self.stop and (last.is_protected or last.text[-1].isalnum()):
+            return [*piece, stop], ""
+        if self.stop and last.text in _CLAUSE_ENDS and piece[0].text.isalnum():
+            return [*piece[:-1], stop], last.gap + last.text
+        return piece, None
 
     def _starts_sentence(self, word: Word, before: list[Word]) -> bool:
         while len(before) > 1 and not before[-1].gap and _CLOSING.fullmatch(before[-1].text):
@@ -119,3 +139,8 @@ def _best_cut(words: list[Word]) -> int:
         return follows_clause, bool(words[index].gap), index
 
     return max(range(max(1, len(words) // 2), len(words)), key=merit)
+
+
+def reopened(output: str, ending: str | None) -> str:
+    """Undo `SentenceSplitter.closed` in a translation."""
+    return output if ending is None else _ADDED_STOP.sub("", output).rstrip() + ending

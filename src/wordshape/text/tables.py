@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -24,9 +25,24 @@ _HEADINGS = """
 word words name names text lemma form features tags label labels category class sentiment intent
 topic review message comment gender pronunciation phones phonemes ipa spelling latin english
 arabic native original romanization transliteration normalized input output source target left
-right match city town place country company title alias id
+translation right match city town place country company title alias id
 """
 _HEADING_WORDS = frozenset(_HEADINGS.split())
+_SYNONYMS = {
+    "source": {"source", "word", "lemma", "spelling", "input", "original"},
+    "target": {
+        "target",
+        "pronunciation",
+        "phones",
+        "phonemes",
+        "ipa",
+        "form",
+        "output",
+        "translation",
+    },
+    "text": {"text", "message", "review", "comment"},
+    "label": {"label", "category", "class", "sentiment", "intent", "topic"},
+}
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_OBJECT = regex.compile(r'(?!.*\t)\s*\{\s*"[^"]*"\s*:')
 _FORMULA = regex.compile(r"[=+\-@\t\r](?![\d.,]*$)")
@@ -131,11 +147,12 @@ class Table:
             yield Row(number, [cells[position] for position in positions], cells)
 
     def _find_dialect(self, file: IO[str]) -> None:
-        def support(delimiter: str) -> tuple[bool, int]:
+        def support(delimiter: str) -> tuple[bool, bool, int]:
             head = list(islice(self._split(file, delimiter, True, strict=False), _HEAD))
             widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
-            is_headed = any(self._is_header(cells) for _, cells in head)
-            return is_headed, max(widths.values(), default=0)
+            headers = [len(cells) for _, cells in head if self._is_header(cells)]
+            splits_one_column = headers[:1] == [1] and bool(widths)
+            return bool(headers), not splits_one_column, max(widths.values(), default=0)
 
         file.seek(0)
         head = [line for line in islice(file, _HEAD) if line.strip()]
@@ -206,7 +223,10 @@ class Table:
         positions = self._positions(first if is_numbered else names)
         if positions is None or (not is_numbered and _width(first) != len(names)):
             raise self._no_such_columns(f"{self.name}, line {number},", first)
-        if is_numbered and (_are_usual_names(first) or (len(first) > 1 and are_headings(first))):
+        is_heading = _width(first) > 1 and are_headings(first)
+        if is_heading and not is_numbered:  # Which column is which would be a guess.
+            raise unknown_header(self.name, first)
+        if is_numbered and (_are_usual_names(first) or is_heading):
             self.header = first
             return head.index((number, first)) + 1, positions
         if _looks_like_names([cells for _, cells in head]):
@@ -218,11 +238,24 @@ class Table:
 
     def _is_header(self, cells: list[str]) -> bool:
         names = [column for column in self.columns if not column.isdecimal()] or self.default
-        found = {_key(cell) for cell in cells}
+        found = set(self._keys(cells))
         return bool(names) and {*map(_key, names)} <= found and bool(self._positions(cells))
 
+    def _keys(self, cells: list[str]) -> list[str]:
+        """Where one cell each has another word for a default column, that column's name."""
+        keys = list(map(_key, cells))
+        if {*map(_key, self.columns)} != {*self.default} or {*keys} >= {*self.default}:
+            return keys
+        words = [{*regex.findall(r"\p{L}+", key)} for key in keys]
+        for name in self.default:
+            offers = _SYNONYMS.get(name, set())
+            places = [at for at, own in enumerate(words) if own & offers and own <= _HEADING_WORDS]
+            if len(places) == 1:
+                keys[places[0]] = name
+        return keys
+
     def _positions(self, names: list[str]) -> list[int] | None:
-        known = {_key(name): position for position, name in reversed(list(enumerate(names)))}
+        known = {key: position for position, key in reversed(list(enumerate(self._keys(names))))}
         known |= {str(position + 1): position for position in range(len(names))}
         positions = [known.get(_key(column), -1) for column in self.columns]
         if self.optional in known:
@@ -236,6 +269,14 @@ class Table:
             "Choose columns by name or number with --columns (in predict and link, --column). "
             "They are separated by tabs, or in a .csv file by commas or semicolons."
         )
+
+
+def unknown_header(name: str, row: Sequence[str]) -> UserError:
+    return UserError(
+        f"{name} seems to begin with a header. Put its names in the task's order, as in --columns "
+        f"{shlex.quote(','.join(row))}, or rename them: source and target, text and label, or left "
+        "and right. If that line is data, put such a header above it."
+    )
 
 
 def inert(cell: str) -> str:

@@ -16,7 +16,8 @@ def ahead(make: Callable[[int], T], first: int, workers: int) -> Generator[T]:
 
     Workers are forked, so `make` need not be pickled. Where there is no fork, there are none.
     """
-    if not workers or "fork" not in multiprocessing.get_all_start_methods():
+    can_fork = "fork" in multiprocessing.get_all_start_methods()
+    if not (workers and can_fork) or multiprocessing.current_process().daemon:
         yield from map(make, count(first))
         return
     context, readers, processes = multiprocessing.get_context("fork"), [], []
@@ -25,8 +26,9 @@ def ahead(make: Callable[[int], T], first: int, workers: int) -> Generator[T]:
             reader, writer = context.Pipe(duplex=False)
             readers.append(reader)
             arguments = make, count(first + worker, workers), writer, readers
-            processes.append(context.Process(target=_work, args=arguments, daemon=True))
-            processes[-1].start()
+            process = context.Process(target=_work, args=arguments, daemon=True)
+            process.start()
+            processes.append(process)
             writer.close()
         for number, reader in enumerate(cycle(readers), first):
             try:

@@ -13,7 +13,7 @@ _WINDOW, _CHANNELS = 4 * STRIDE, 2
 
 
 class Pixels(Reader):
-    """Takes `picture`, (batch, HEIGHT, units × STRIDE), and needs no embedding."""
+    """Takes `picture`, (batch, HEIGHT, units × STRIDE) in bytes, and needs no embedding."""
 
     units = "pixels"
 
@@ -27,5 +27,5 @@ class Pixels(Reader):
         )
 
     def forward(self, symbols: Tensor, source: Mapping[str, Tensor]) -> Tensor:
-        features = self.block(F.pad(source["picture"], (0, _WINDOW - STRIDE))[:, None])
+        features = self.block(F.pad(source["picture"] / 255, (0, _WINDOW - STRIDE))[:, None])
         return self.projection(features.flatten(1, 2).mT.unfold(1, _WINDOW, STRIDE).flatten(2))

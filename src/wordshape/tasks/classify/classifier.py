@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import asdict, replace
@@ -75,6 +75,7 @@ class Classifier(Model):
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
         """(texts, labels), in the order of `labels`."""
+        texts = [texts] if isinstance(texts, str) else texts
         return np.exp(self.calibration.log_probs(self._logits(list(map(self.codec.plain, texts)))))
 
     def score(self, pairs: Sequence[Pair], scoring: Scoring, beam: int | None = None) -> Scores:
@@ -147,6 +148,9 @@ class Classifier(Model):
                 f"The data has {len(labels):,} label(s), and a classifier takes 2 to "
                 f"{MAX_LABELS:,}. Check that the columns are text and label, or give --columns."
             )
+        counts = Counter(pair.target for pair in pairs).most_common()
+        if rare := [label for label, count in counts if count == 1]:
+            log.warning("%d label(s) have only one row, such as %r.", len(rare), rare[-1])
         return cls(Codec.learn(pairs, settings, parent.codec if parent else None))
 
     @classmethod

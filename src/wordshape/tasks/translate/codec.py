@@ -15,7 +15,7 @@ from wordshape.text.corpus import Corpus, sample
 from wordshape.text.pairs import Pair
 from wordshape.text.sentences import SentenceSplitter
 from wordshape.text.subwords import Subwords
-from wordshape.text.symbols import END, TRIM
+from wordshape.text.symbols import COPY, END, PADDING, TRIM, UNKNOWN
 from wordshape.text.words import Word, nfc, split_words
 
 
@@ -108,7 +108,12 @@ class Codec:
 
     def batch(self, sources: Sequence[Encoded]) -> Arrays:
         """What a search starts from."""
-        return self.source.batch(sources) | {"retired": np.array(self.target.retired, np.int64)}
+        return self.source.batch(sources) | {"barred": np.array(self.barred)}
+
+    @property
+    def barred(self) -> list[int]:
+        """The tokens that are never written."""
+        return [PADDING, UNKNOWN, COPY, *self.target.retired]
 
     def limit(self, source: Encoded) -> int:
         """The most tokens to write for this source."""

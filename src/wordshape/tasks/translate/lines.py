@@ -14,6 +14,7 @@ from wordshape.tasks.model import Alternative, Prediction, unseen_warnings
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.owing import Owing
 from wordshape.tasks.translate.sources import Encoded
+from wordshape.text.sentences import reopened
 from wordshape.text.words import Word, join_words
 
 _BATCH_POSITIONS = 12_000  # Counting every hypothesis.
@@ -30,6 +31,7 @@ class Candidate(NamedTuple):
 class Piece:
     words: list[Word]
     source: Encoded
+    ending: str | None
     candidates: list[Candidate] = field(default_factory=list)
     is_cut: bool = False
 
@@ -67,7 +69,8 @@ class LineTranslator:
         splitter = self.codec.splitter
         for sentence in splitter.sentences(self.codec.words(text)):
             for words in splitter.pieces(sentence):
-                piece = Piece(words, self.codec.source.encode(words))
+                closed, ending = splitter.closed(words)
+                piece = Piece(closed, self.codec.source.encode(closed), ending)
                 if not any(character.isalnum() for word in words for character in word.visible):
                     piece.candidates = [Candidate(join_words(words).strip())]
                 yield piece
@@ -91,7 +94,8 @@ class LineTranslator:
                 candidates = list({c.text: c for _, c in by_gain}.values())
             elif self.decoding.method == "sample":
                 candidates.sort(key=self._score, reverse=True)
-            piece.candidates = candidates[: self._wanted]
+            best = candidates[: self._wanted]
+            piece.candidates = [c._replace(text=reopened(c.text, piece.ending)) for c in best]
 
     def _hypotheses(self, pieces: list[Piece]) -> list[list[Hypothesis]]:
         codec, decoding, sources = self.codec, self.decoding, [piece.source for piece in pieces]

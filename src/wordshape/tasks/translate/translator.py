@@ -1,7 +1,7 @@
 """A trained translator."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -17,7 +17,7 @@ from wordshape.tasks.presets import require
 from wordshape.tasks.translate.codec import Codec
 from wordshape.tasks.translate.lines import LineTranslator
 from wordshape.tasks.translate.sources import Encoded, SpelledSource
-from wordshape.text.pairs import Data, Layout, Pair, stream_pairs
+from wordshape.text.pairs import Data, Layout, Pair
 
 if TYPE_CHECKING:
     from torch import nn
@@ -35,6 +35,7 @@ class Translator(Model):
     task = "translate"
     presets = Path(__file__).parent / "presets"
     default_preset = "robust"
+    can_sample = can_stream = True
     metrics = ("bleu", "chrf")
     sections = ("text", "glyphs", "noise", "copying", "model", "training", "decoding")
 
@@ -61,24 +62,25 @@ class Translator(Model):
             pieces = [sentence.units for sentence in sources]
             vectors = self._pieces.vectors(pieces, self.graphs, source.spelled)
             marks = pad([sentence.marks for sentence in sources])
-            return Translating(self.graphs, vectors, marks, source.masks(sources))
+            given: Arrays = {"vectors": vectors, "marks": marks, **source.masks(sources)}
+            return Translating(self.graphs, given, self.codec.barred)
         return self.network.start(self.codec.batch(sources))
 
     @classmethod
-    def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
+    def check_settings(cls, settings: Settings) -> None:
         _check_parts(settings)
+
+    @classmethod
+    def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
         return cls(Codec.learn(pairs, settings, parent.codec if parent else None))
 
     @classmethod
     def restore(cls, symbols: dict[str, Any], arrays: Arrays, settings: Settings) -> Self:
         return cls(Codec.restore(symbols, section("source", arrays), settings))
 
-    @classmethod
-    def read_training(cls, data: Data, layout: Layout | None = None) -> Iterable[Pair]:
-        return stream_pairs(data, layout)
-
-    def tuned(self, pairs: Sequence[Pair]) -> Self:
+    def tuned(self, valid: Data, layout: Layout | None = None) -> Self:
         """By chrF: first the penalty, at the present beam, and then the beam."""
+        pairs = self.read(valid, layout)
 
         @cache
         def chrf(beam: int, penalty: float) -> float:
@@ -125,5 +127,7 @@ def _check_parts(settings: Settings) -> None:
     if settings.model.decoder_factor > 1 and not issubclass(READERS[reader], Downsampler):
         raise UserError("model.decoder_factor needs the reader lee, canine or charformer.")
     stages = list(settings.training.curriculum)
+    if stages and units != "subwords" and settings.text.target != "subwords":
+        raise UserError("training.curriculum needs subwords on at least one side.")
     if stages != sorted(set(stages), reverse=True):
         raise UserError("training.curriculum takes falling numbers of merges, as in [250, 0].")

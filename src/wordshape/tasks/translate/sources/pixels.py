@@ -53,9 +53,9 @@ class PixelSource(Source):
         return encoded
 
     def _symbols(self, sentences: Sequence[Encoded], positions: int) -> Arrays:
-        picture = np.zeros((len(sentences), HEIGHT, positions * STRIDE), dtype=np.float32)
+        picture = np.zeros((len(sentences), HEIGHT, positions * STRIDE), dtype=np.uint8)
         for canvas, sentence in zip(picture, sentences, strict=True):
             for start in sentence.starts:
                 word = self.printer.draw(sentence.units[start])
-                canvas[:, start * STRIDE :][:, : word.shape[1]] = word
+                canvas[:, start * STRIDE :][:, : word.shape[1]] = (255 * word).round()
         return {"picture": picture, "symbols": np.zeros(0, dtype=np.int64)}
