@@ -80,6 +80,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("data", type=Path)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rows", type=int, default=1000)
     arguments = parser.parse_args()
     limit_threads(arguments.threads)
     model, written = wordshape.load(arguments.model), io.BytesIO()
@@ -93,7 +94,7 @@ def main() -> None:
         minloglevel=2,
     )
     cutter = sentencepiece.SentencePieceProcessor(model_proto=written.getvalue())
-    test = read_pairs(arguments.data / "test.tsv")
+    test = read_pairs(arguments.data / "test.tsv")[: arguments.rows]
     sources = list(group_references(test))
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
         exported = wordshape.export(arguments.model, ours)

@@ -43,7 +43,7 @@ training:
   shuffle: false # The script shuffles batches of like lengths, which saves it half of its work.
   epochs: 1
   early_stopping_metric: "bleu"
-  validation_freq: 400
+  validation_freq: 450
   logging_freq: 50
   keep_best_ckpts: 1
   overwrite: true

@@ -4,7 +4,8 @@ pip install joeynmt importlib_metadata sentencepiece==0.2.0   # in an environmen
 python benchmarks/time_to_bleu.py data/multi30k --out runs/race --peer-python PEER/bin/python
 
 Both are scored greedily on the validation set. Our time is that of the whole command. The peer's
-clock stands still while it validates, and it is stopped at four times our time.
+clock stands still while it validates, and it is stopped at its first validation past three
+times our time.
 """
 
 import argparse
@@ -94,7 +95,7 @@ def main() -> None:
     if bleu < GOAL:
         sys.exit("That is short of the goal. Raise --steps.")
     prepare_peer(arguments.data, arguments.out)
-    peer(arguments.peer_python, arguments.out, 4 * seconds)
+    peer(arguments.peer_python, arguments.out, 3 * seconds)
 
 
 if __name__ == "__main__":
