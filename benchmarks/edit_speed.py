@@ -13,6 +13,7 @@ import time
 import torch
 
 import wordshape
+from wordshape.text.records import read_words
 
 PUBLISHED = {
     "model.width": 256,
@@ -45,14 +46,24 @@ def main() -> None:
     print(
         f"{70 * scale:.0f} GFLOP/s: {47 * scale:.0f} pairs/s and {7.4 * scale:.1f} words/s to beat"
     )
+    few = read_words(arguments.valid)[:100]
+    with tempfile.TemporaryDirectory() as folder:  # Imports what training needs.
+        wordshape.train("transduce", few, valid=few, out=folder, steps=1)
     for normalized in (True, False):
-        with tempfile.TemporaryDirectory() as folder:
-            settings = PUBLISHED | {"model.normalized": normalized}
-            model = wordshape.train(
-                "transduce", arguments.train, out=folder, steps=50, settings=settings
-            )
-        record = model.provenance["validation"]  # Its time includes starting up.
-        training = record["examples"] / record["seconds"]
+        settings, records = PUBLISHED | {"model.normalized": normalized}, []
+        for steps in (1, 50):  # The short run tells how long starting up takes.
+            with tempfile.TemporaryDirectory() as folder:
+                model = wordshape.train(
+                    "transduce",
+                    arguments.train,
+                    out=folder,
+                    steps=steps,
+                    settings=settings,
+                    valid=few,
+                )
+            records.append(model.provenance["validation"])
+        first, record = records
+        training = (record["examples"] - first["examples"]) / (record["seconds"] - first["seconds"])
         words, began = [pair.source for pair in model.read(arguments.valid)], time.perf_counter()
         model.predict(words, beam=5)
         decoding = len(words) / (time.perf_counter() - began)

@@ -5,7 +5,7 @@ python benchmarks/export_speed.py MODEL data/multi30k --threads 1
 
 CTranslate2 runs a subword Transformer with random weights, and with our layer sizes and number of
 output symbols. It is made to write as many tokens as our model did for the same sentence. Both
-go from text to text. Each round loads our export anew, so its cache of word vectors starts empty.
+go from text to text. Each round loads our models anew, so their caches start empty.
 """
 
 import argparse
@@ -75,12 +75,17 @@ def run_peer(peer, cutter, by_length: dict[int, list[str]], beam: int) -> None:
         cutter.decode([result.hypotheses[0] for result in results])
 
 
+def fresh(folder: str, sources: list[str], beam: int):
+    models = [wordshape.load(folder) for _ in range(ROUNDS)]
+    return lambda: models.pop().predict(sources, beam=beam)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("data", type=Path)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rows", type=int, default=1000)
+    parser.add_argument("--timed", type=int, default=1000, help="Sentences. BLEU is over all.")
     arguments = parser.parse_args()
     limit_threads(arguments.threads)
     model, written = wordshape.load(arguments.model), io.BytesIO()
@@ -94,8 +99,8 @@ def main() -> None:
         minloglevel=2,
     )
     cutter = sentencepiece.SentencePieceProcessor(model_proto=written.getvalue())
-    test = read_pairs(arguments.data / "test.tsv")[: arguments.rows]
-    sources = list(group_references(test))
+    test = read_pairs(arguments.data / "test.tsv")
+    sources = list(group_references(test))[: arguments.timed]
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
         exported = wordshape.export(arguments.model, ours)
         write_peer(theirs, model, list(map(cutter.id_to_piece, range(cutter.get_piece_size()))))
@@ -104,10 +109,9 @@ def main() -> None:
             by_length = defaultdict(list)
             for source, output in zip(sources, exported.predict(sources, beam=beam), strict=True):
                 by_length[1 + len(model.codec.target.encode(f" {output}"))].append(source)
-            fresh = [wordshape.load(ours) for _ in range(ROUNDS)]
             jobs = {
-                "exported": lambda fresh=fresh, beam=beam: fresh.pop().predict(sources, beam=beam),
-                "PyTorch": partial(model.predict, sources, beam=beam),
+                "exported": fresh(ours, sources, beam),
+                "PyTorch": fresh(arguments.model, sources, beam),
                 "CTranslate2": partial(run_peer, peer, cutter, by_length, beam),
             }
             times = taking_turns(jobs, ROUNDS)
