@@ -76,6 +76,15 @@ def test_cached_steps_equal_teacher_forcing(model):
     assert all(np.exp(step).sum() <= 1 + 1e-5 for step in steps)
 
 
+def test_the_loss_has_gradients_in_bfloat16(model):
+    network = model.network
+    with torch.autocast(network.device.type, torch.bfloat16):
+        memory = encoded(model, batch(model, "ox", "hund katze"))
+        loss = network.loss(memory, torch.tensor([[6, 7, 8, 9, END]] * 2).to(network.device), 0.1)
+    [gradient] = torch.autograd.grad(loss, [network.encoder.norm.weight])
+    assert gradient.isfinite().all()
+
+
 def test_loaded_equals_saved(model, tmp_path):
     model.provenance = {}
     model.save(tmp_path)
