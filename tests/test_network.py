@@ -147,3 +147,10 @@ def test_orthogonalizing_approximates_the_svd(shape):
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
     error = torch.linalg.matrix_norm(orthogonalize(matrices) - left @ right, ord=2)
     assert error.max() < 0.35
+
+
+def test_the_shortcut_for_oblong_matrices_equals_the_plain_iteration():
+    torch.manual_seed(0)
+    matrices = torch.randn(2, 32, 5) @ torch.randn(2, 5, 96) + 0.01 * torch.randn(2, 32, 96)
+    plain = orthogonalize(matrices.double()).float()
+    torch.testing.assert_close(orthogonalize(matrices), plain, atol=1e-3, rtol=0)

@@ -9,6 +9,8 @@ from typing import Any
 
 from wordshape.server import limits
 
+_LINGERING = 10  # Milliseconds.
+
 
 class Busy(Exception):
     """The queue is full."""
@@ -25,7 +27,7 @@ class Job:
 
 
 class Batcher:
-    """It never waits for company: a batch is what gathered while the last one ran."""
+    """A batch is what gathered while the last one ran. A lone client never waits for company."""
 
     def __init__(self) -> None:
         self.waiting: dict[Job, asyncio.Future[list[Any]]] = {}
@@ -58,6 +60,11 @@ class Batcher:
                     future.set_exception(outcome)
                 else:
                     future.set_result(outcome)
+            # Clients that were just answered may ask again. Left out, they would halve each batch.
+            expected = len(jobs) + len(self.waiting)
+            for _ in range(_LINGERING if expected > 1 else 0):
+                if len(self.waiting) < expected:
+                    await asyncio.sleep(0.001)
 
 
 def _run(jobs: list[Job]) -> list[list[Any] | Exception]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-_MOMENTUM = 0.95
+_MOMENTUM, _ITERATIONS = 0.95, 4
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan et al. (2024)
 
 
@@ -65,18 +65,30 @@ def orthogonalize(matrices: Tensor) -> Tensor:
     """Push the singular values of each matrix towards 1, by Newton–Schulz iteration."""
     is_tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT.contiguous() if is_tall else matrices
-    a, b, c = _QUINTIC
-    for iteration in range(4):
-        gram = x @ x.mT
-        if not iteration:
-            # This bounds the largest singular value more tightly than the norm of x does,
-            # which saves one iteration.
-            bound = gram.float().norm(dim=(1, 2), keepdim=True).clamp(min=1e-20).to(x.dtype)
-            x, gram = x * bound.rsqrt(), gram / bound
-        polynomial = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
-        polynomial.diagonal(dim1=1, dim2=2).add_(a)
-        x = polynomial @ x
+    gram = x @ x.mT
+    # This bounds the largest singular value more tightly than the norm of x does, which saves
+    # one iteration.
+    bound = gram.float().norm(dim=(1, 2), keepdim=True).clamp(min=1e-20).to(x.dtype)
+    x, gram = x * bound.rsqrt(), gram / bound
+    factor = _polynomial(gram)
+    if x.dtype == torch.float32 and x.shape[2] >= 2 * x.shape[1]:
+        product = factor  # An oblong matrix is cheaper to multiply once, by all factors together.
+        for _ in range(_ITERATIONS - 1):
+            factor = _polynomial(gram := factor @ gram @ factor)
+            product = factor @ product
+        x = product @ x
+    else:
+        x = factor @ x
+        for _ in range(_ITERATIONS - 1):
+            x = _polynomial(x @ x.mT) @ x
     return x.mT.contiguous() if is_tall else x
+
+
+def _polynomial(gram: Tensor) -> Tensor:
+    a, b, c = _QUINTIC
+    result = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+    result.diagonal(dim1=1, dim2=2).add_(a)
+    return result
 
 
 class Average:
