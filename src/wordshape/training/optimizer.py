@@ -64,7 +64,7 @@ class Optimizer:
 def orthogonalize(matrices: Tensor) -> Tensor:
     """Push the singular values of each matrix towards 1, by Newton–Schulz iteration."""
     is_tall = matrices.shape[1] > matrices.shape[2]
-    x = matrices.mT.contiguous() if is_tall else matrices
+    x: Tensor = matrices.mT.contiguous() if is_tall else matrices
     gram = x @ x.mT
     # This bounds the largest singular value more tightly than the norm of x does, which saves
     # one iteration.
@@ -86,7 +86,7 @@ def orthogonalize(matrices: Tensor) -> Tensor:
 
 def _polynomial(gram: Tensor) -> Tensor:
     a, b, c = _QUINTIC
-    result = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+    result: Tensor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
     result.diagonal(dim1=1, dim2=2).add_(a)
     return result
 
