@@ -1,5 +1,5 @@
 import json
-from itertools import permutations
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -7,7 +7,7 @@ import pytest
 from PIL import features
 from sacrebleu.metrics.chrf import CHRF
 from test_search import Stub, random_table
-from toy import LEXICON, TINY, accuracy, as_tsv, toy_pairs, unseen_pairs
+from toy import TINY, accuracy, as_tsv, toy_pairs, unseen_pairs
 
 import wordshape
 from wordshape.glyphs import Renderer
@@ -20,20 +20,22 @@ from wordshape.text.pairs import Layout
 from wordshape.text.symbols import END
 
 PRESETS = sorted({path.stem for path in Translator.presets.glob("*.toml")} - {"base", "big"})
-TWOS = [(f"{a} {b}", f"{LEXICON[a]} {LEXICON[b]}") for a, b in permutations(LEXICON, 2)]
-Random(0).shuffle(TWOS)
-STEPS = {"curriculum": 300, "canine+two-step": 300}
+WORDS = {"hund": "dog", "baum": "tree", "katze": "cat", "eis": "ice", "tag": "day", "kuh": "cow"}
+THREES = [(" ".join(s), " ".join(map(WORDS.get, s))) for s in product(WORDS, repeat=3)]
+Random(0).shuffle(THREES)
 QUICK = TINY | {"training.warmup_steps": 10, "training.dropout": 0, "copying.planted": 0}
 
 
 def trained(folder, preset, steps, **settings):
     options = {"steps": steps, "preset": preset, "settings": QUICK | settings}
-    return wordshape.train("translate", TWOS[15:] * 20, valid=TWOS[15:25], out=folder, **options)
+    return wordshape.train(
+        "translate", THREES[30:] * 10, valid=THREES[30:40], out=folder, **options
+    )
 
 
 @pytest.mark.parametrize("preset", [*PRESETS, "canine+two-step", "charformer+two-step"])
 def test_each_preset_learns_from_its_source(tmp_path, preset):
-    assert accuracy(trained(tmp_path, preset, STEPS.get(preset, 150)), TWOS[:15]) >= 0.8
+    assert accuracy(trained(tmp_path, preset, 200), THREES[:30]) >= 0.8
 
 
 def test_a_curriculum_ends_in_characters_and_keeps_its_numbering(tmp_path):
@@ -41,9 +43,9 @@ def test_a_curriculum_ends_in_characters_and_keeps_its_numbering(tmp_path):
     records = map(json.loads, (tmp_path / "metrics.jsonl").read_text().splitlines())
     assert [(record["step"], record["stage"]) for record in records] == [(12, 0), (21, 1), (30, 2)]
     codec, parent = model.codec, trained(tmp_path / "parent", "subword", 1).codec
-    assert len(codec.target.encode(" horse")) == 6 > len(parent.target.encode(" horse"))
+    assert len(codec.target.encode(" tree")) == 5 > len(parent.target.encode(" tree"))
     assert codec.target.symbols.symbols == parent.target.symbols.symbols
-    source = codec.source.encode(codec.words("pferd"))
+    source = codec.source.encode(codec.words("katze"))
     chances = np.exp(model.start([source]).step(np.array([[END]])))[0, 0]
     assert (len(source.units), chances[codec.target.retired].max()) == (6, 0)
 

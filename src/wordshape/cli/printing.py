@@ -32,8 +32,6 @@ class Printer:
 
     def print_lines(self, file: str, encoding: str) -> None:
         number = 0
-        if is_table(file, []) and self.model.fields == 1:
-            log.warning("%s is read as whole lines. To read one column, give --column.", file)
         for lines in as_they_come(self._checked(file, enumerate(read_lines(file, encoding), 1))):
             for prediction in self._predict(lines):
                 number += 1
@@ -43,6 +41,8 @@ class Printer:
                     self._warn(number, prediction)
                     print(self._text(prediction))
             sys.stdout.flush()
+        if is_table(file, []) and self.model.fields == 1:
+            log.warning("%s was read as whole lines. To read one column, give --column.", file)
 
     def print_table(self, file: str, column: str, encoding: str) -> None:
         if self.nbest and not self.as_json:
