@@ -72,7 +72,7 @@ def peer(python: str, folder: Path, limit: float) -> None:
             now = time.monotonic()
             if "EPOCH 1" in line:  # Its loading of our twenty copies is not held against it.
                 began = now
-            if "Predicting" in line:
+            if "example(s)" in line:  # It begins to validate.
                 paused = now
             if found := re.search(r"Evaluation result.*bleu: +([\d.]+)", line):
                 began += now - paused
