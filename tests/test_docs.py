@@ -31,7 +31,7 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize("name", ["settings", "commands"])
 def test_the_generated_pages_are_current(capsys, name):
-    runpy.run_path(ROOT / f"docs/{name}_page.py")
+    runpy.run_path(str(ROOT / f"docs/{name}_page.py"))
     assert capsys.readouterr().out == (ROOT / f"docs/{name}.md").read_text("utf-8")
 
 
