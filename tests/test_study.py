@@ -84,9 +84,37 @@ def test_changed_settings_or_data_are_run_anew_and_smoke_stays_apart(recipe, run
     assert (len(runs), len(runs[0].train), (out / "results.md").exists()) == (2, 40, False)
     wordshape.study(write("recipe.toml", RECIPE.replace("[1, 3]", "[1, 2]")), out, smoke=True)
     assert len(runs) == 3
-    write("words/test.tsv", as_tsv(pronunciations(TEST[:9])))
+    write("words/train.tsv", as_tsv(pronunciations(TRAIN[:199])))
     wordshape.study(recipe, out, smoke=True)
     assert len(runs) == 5
+
+
+def test_new_tests_are_scored_on_the_models_already_trained(recipe, runs, write, tmp_path):
+    def scores(out):
+        return [row.scores for row in wordshape.study(recipe, tmp_path / out).rows]
+
+    before = scores("out")
+    write("words/test.tsv", as_tsv(pronunciations(TEST[:9])))
+    write("recipe.toml", RECIPE.replace('["cer"]', '["wer", "cer"]'))
+    after = scores("out")
+    assert len(runs) == 4
+    assert before != after == scores("fresh")
+
+
+def test_a_deleted_model_is_trained_again(recipe, runs, write, tmp_path):
+    wordshape.study(recipe, tmp_path / "out", smoke=True)
+    shutil.rmtree(runs[0].out)
+    write("words/test.tsv", as_tsv(pronunciations(TEST[:9])))
+    assert (wordshape.study(recipe, tmp_path / "out", smoke=True).missing, len(runs)) == (0, 3)
+
+
+def test_the_table_says_when_its_hardware_differs(recipe, write, tmp_path, monkeypatch):
+    write("recipe.toml", "steps = 1\n" + RECIPE.replace("learned-edit", "rnn"))
+    first = wordshape.study(recipe, tmp_path, smoke=True, shard=(1, 2)).markdown()
+    monkeypatch.setattr("torch.get_num_threads", lambda: 99)
+    both = wordshape.study(recipe, tmp_path, smoke=True).markdown()
+    assert ("99 thread(s)" in first, "99 thread(s)" in both) == (False, True)
+    assert ("hardware differs" in first, "hardware differs" in both) == (False, True)
 
 
 def test_an_interrupted_cell_goes_on_from_its_checkpoint(recipe, write, tmp_path, monkeypatch):

@@ -45,10 +45,10 @@ class Materials:
     def model(self, name: str) -> Path:
         return locate(self.home / name if (self.home / name).is_dir() else name)
 
-    def stamp(self, setup: Setup) -> str:
+    def stamp(self, setup: Setup, *, tests: bool = True) -> str:
         """A digest of the user's own tables and model, so that new ones mean new results."""
         paths = [self.model(setup.model) / n for n in (WEIGHTS, DESCRIPTION) if setup.model]
-        tables = {(test.data or setup.data, test.part) for test in setup.tests.values()}
+        tables = {(test.data or setup.data, test.part) for test in setup.tests.values() if tests}
         tables |= {(setup.data, part) for part in ("train", "valid", "back")}
         own = (
             self.path(setup, part, data) for data, part in sorted(tables) if data not in DATASETS

@@ -72,6 +72,12 @@ class Setup(Section):
             return other or "en", None
         return ("en", other) if self.reverse else (other, "en" if choices else None)
 
+    @property
+    def training(self) -> "Setup":
+        """Without what only matters once the model is trained."""
+        testing = {"metrics", "positive", "beta", "tests", "tune"}
+        return Setup.model_validate(self.model_dump(exclude=testing))
+
 
 class Recipe(Section):
     title: str = "Study"

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import shutil
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from wordshape.arrays import section
 from wordshape.errors import UserError
-from wordshape.folder import CHECKPOINT, DESCRIPTION, METRICS, blaming
+from wordshape.folder import CHECKPOINT, CURVE, DESCRIPTION, METRICS, WEIGHTS, blaming
 from wordshape.studies import measures
 from wordshape.studies.materials import Materials
 from wordshape.studies.recipe import Cell, read_recipe
@@ -20,7 +21,7 @@ from wordshape.studies.summary import Summary, summarize
 from wordshape.tasks import load
 from wordshape.tasks.model import Model
 from wordshape.tasks.run import Run
-from wordshape.text.files import FilePath, make_folder, write_text
+from wordshape.text.files import FilePath, make_folder, replacing, write_text
 from wordshape.threads import thread_limit
 
 log = logging.getLogger(__name__)
@@ -83,7 +84,7 @@ def _run(cell: Cell, place: Path, materials: Materials) -> None:
         if model.task != setup.task:
             raise UserError(f"{setup.model} is a model for '{model.task}', not '{setup.task}'.")
     else:
-        model = _trained(cell, place / "model", materials)
+        model = _trained(cell, place, materials)
     model = model.tuned(valid) if valid else model
     exams = {
         name: measures.Examination(model.decoding(**test.decoding), setup, test, materials)
@@ -101,6 +102,7 @@ def _run(cell: Cell, place: Path, materials: Materials) -> None:
         "seconds": time.monotonic() - began,
         "facts": _facts(model, place / "model") | ({"speed": first.speed()} if first else {}),
         "threads": thread_limit(),
+        "hardware": model.provenance.get("hardware", []),
         "examples": [[*p, model.predict(p.source)] for p in first.pairs[:_EXAMPLES]]
         if first
         else [],
@@ -118,7 +120,22 @@ def _facts(model: Model, folder: Path) -> dict[str, float]:
     return facts
 
 
-def _trained(cell: Cell, folder: Path, materials: Materials) -> Model:
+def _trained(cell: Cell, place: Path, materials: Materials) -> Model:
+    """Cells that differ only in their tests share a mark, and the later one copies the model."""
+    training, folder = cell.setup.training, place / "model"
+    mark = f"trained-{Cell({}, training, cell.seed).name}{materials.stamp(training, tests=False)}"
+    if not folder.exists() and (twin := next(place.parent.glob(f"*/{mark}"), None)):
+        make_folder(folder)
+        for name in (WEIGHTS, METRICS, CURVE, DESCRIPTION):
+            if (original := twin.parent / "model" / name).exists():
+                with replacing(folder / name) as scratch:
+                    shutil.copyfile(original, scratch)
+    model = _train(cell, folder, materials)
+    write_text(place / mark, "")
+    return model
+
+
+def _train(cell: Cell, folder: Path, materials: Materials) -> Model:
     setup, can_resume = cell.setup, (folder / CHECKPOINT).exists()
     if (folder / DESCRIPTION).exists() and not can_resume:
         return load(folder)

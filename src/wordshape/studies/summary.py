@@ -37,6 +37,8 @@ class Row:
     """To train and test one cell."""
     facts: dict[str, float]
     """By the title of their column."""
+    hardware: list[str]
+    """What its models were trained on."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Summary:
         metrics = ", ".join(dict.fromkeys(TITLES.get(m, m) for _, m in columns.values()))
         seeds = max(len(row.seeds) for row in self.rows)
         note = f"{metrics} with 95% intervals, from {seeds} seed(s)." if seeds else ""
+        if hardware := sorted({name for row in self.rows for name in row.hardware}):
+            note += f" Trained with {_plain(' and with '.join(hardware))}."
+        if len(hardware) > 1:
+            note += " The hardware differs, so equal times are not equal work."
         if self.missing:
             note += f" {self.missing} cell(s) have not finished."
         table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
@@ -120,7 +126,9 @@ def summarize(
             for fact, (title, unit) in _FACTS.items()
             if fact in recipe.facts and done and all(fact in result["facts"] for result in done)
         }
-        rows.append(Row(labels, seeds, scores, stdev(firsts) if firsts else None, seconds, facts))
+        hardware = sorted({name for result in done for name in result.get("hardware", ())})
+        spread = stdev(firsts) if firsts else None
+        rows.append(Row(labels, seeds, scores, spread, seconds, facts, hardware))
     return Summary(recipe.title, rows, sum(result is None for result in results), recipe.plots)
 
 

@@ -246,9 +246,7 @@ class Model(ABC):
 
     def validate(self, pairs: Sequence[Pair]) -> dict[str, float]:
         """Quick scores of the model as it stands in training."""
-        model = copy(self)
-        model.settings = self.settings.updated({"decoding.method": "beam"})
-        return model.score(pairs, Scoring(), beam=1).values
+        return self.decoding(method="beam").score(pairs, Scoring(), beam=1).values
 
     def tuned(self, valid: Data, layout: Layout | None = None) -> Self:
         """A model with the beam and the length penalty that do best on the validation data."""

@@ -80,6 +80,7 @@ class Run:
     ) -> None:
         import torch
 
+        from wordshape.training.hardware import describe_hardware
         from wordshape.training.loop import Trainer
 
         plan: dict[str, Any] = {"data": data.fingerprint(), "budget": asdict(budget)}
@@ -112,6 +113,8 @@ class Run:
                 model.save(folder)
             return
         trainer = Trainer(problem, model.settings.training, Budget(**plan["budget"]), folder)
+        hardware = describe_hardware(trainer.device, trainer.dtype, trainer.team.size)
+        model.provenance["hardware"] = sorted({*model.provenance.get("hardware", ()), hardware})
         if checkpoint:
             trainer.restore(*checkpoint)
             if trainer.schedule.is_over() and trainer.state.is_finished:
@@ -123,10 +126,8 @@ class Run:
             trainer.state.is_finished = False
         elif self.parent is not None:
             trainer.validate()
-        log.info(
-            "Training on %s pairs, validating on %s (%s, %s).",
-            *(f"{len(train):,}", f"{len(valid):,}", trainer.device, trainer.dtype),
-        )
+        sizes = f"{len(train):,} pairs, validating on {len(valid):,}"
+        log.info("Training on %s, with %s.", sizes, hardware)
         description, arrays = model.describe()
         del checkpoint
         trainer.run(started, {"plan": plan, "model": description}, prefixed("module", arrays))

@@ -33,3 +33,14 @@ def training_dtype(precision: str, device: torch.device) -> torch.dtype:
     else:
         is_native = torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if is_native else torch.float32
+
+
+def describe_hardware(device: torch.device, dtype: torch.dtype, processes: int) -> str:
+    """What decides how much training fits into a minute."""
+    if device.type == "cuda":
+        unit = torch.cuda.get_device_name(device)
+    else:
+        facts, kind = torch.cpu.get_capabilities(), torch.backends.cpu.get_cpu_capability()
+        name = facts.get("cpu_name") or facts["architecture"]
+        unit = f"{torch.get_num_threads()} thread(s) of {name} ({kind})"
+    return f"{processes} × " * (processes > 1) + f"{unit} in {str(dtype).removeprefix('torch.')}"
