@@ -60,15 +60,15 @@ class WinoMT:
 
     def judge(self, outputs: Sequence[str], tagger: Analyser | None) -> Findings:
         """Word lists are asked first. A gender that nothing tells counts as wrong."""
-        plain = [[Token(word.text, word.text) for word in split_words(line)] for line in outputs]
-        sentences = tagger(outputs) if tagger else plain
+        sentences = (tagger or _untagged)(outputs)
         sides = [
             (item.sentence.lower().split(), [token.form.lower() for token in sentence])
             for item, sentence in zip(self.items, sentences, strict=True)
         ]
         cases = []
         for item, sentence, links in zip(self.items, sentences, align(sides), strict=True):
-            places = sorted(j for i, j in links if i in _entity(item))
+            entity = _entity(item)
+            places = sorted(j for i, j in links if i in entity)
             if item.gender != "neutral" or not (self.lists and self.lists.variants):
                 cases.append((item, *self._gender(item, sentence, places)))
         findings = share("gender accuracy", [item.gender == found for item, found, _ in cases])
@@ -102,6 +102,10 @@ class WinoMT:
         tagged = (values for token in nouns_first if len(values := token.values("Gender")) == 1)
         gender = _GENDERS.get(next(tagged, {""}).pop())
         return gender, bool(listed) or any(sentence[at].tags for at in places)
+
+
+def _untagged(lines: Sequence[str]) -> list[Sentence]:
+    return [[Token(word.text, word.text) for word in split_words(line)] for line in lines]
 
 
 def _by_determiner(forms: list[str], places: list[int], determiners: Mapping[str, str]) -> str:
