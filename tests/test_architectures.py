@@ -19,7 +19,9 @@ from wordshape.tasks.translate.translator import Translator
 from wordshape.text.pairs import Layout
 from wordshape.text.symbols import END
 
-PRESETS = sorted({path.stem for path in Translator.presets.glob("*.toml")} - {"base", "big"})
+PRESETS = sorted(
+    {path.stem for path in Translator.presets.glob("*.toml")} - {"small", "base", "big"}
+)
 WORDS = {"hund": "dog", "baum": "tree", "katze": "cat", "eis": "ice", "tag": "day", "kuh": "cow"}
 THREES = [(" ".join(s), " ".join(map(WORDS.get, s))) for s in product(WORDS, repeat=3)]
 Random(0).shuffle(THREES)
