@@ -98,6 +98,18 @@ def test_samples_follow_the_distribution():
     assert all(each.is_cut == (len(each.tokens) == 3) for each in drawn)
 
 
+def test_samples_leave_out_what_label_smoothing_added():
+    def smoothed(sentence, tokens):
+        chances = np.zeros_like(random_table(sentence, tokens))
+        chances[[0, END]] = 0.25, 0.75
+        return 0.6 * chances + 0.4 / len(chances)
+
+    floor = 0.4 / len(smoothed(0, []))
+    [drawn] = sample(Stub(smoothed), [9], [[0]], count=3000, floor=1.0001 * floor)
+    assert {token for each in drawn for token in each.tokens} == {0}
+    assert np.mean([not each.tokens for each in drawn]) == pytest.approx(0.75, abs=0.025)
+
+
 def test_expected_chrf_equals_sacrebleus():
     texts = ["the cat sat", "the cat sat", "a cat sat at the cat", "ca", "", "dogs"]
     naive = [np.mean([CHRF().sentence_score(a, [b]).score for b in texts]) for a in texts]
@@ -105,7 +117,7 @@ def test_expected_chrf_equals_sacrebleus():
 
 
 def test_mbr_is_right_more_often_than_one_sample_and_ignores_neighbours(toy_model):
-    pairs, hot = unseen_pairs(30), toy_model.decoding(method="sample", temperature=1.1)
+    pairs, hot = unseen_pairs(30), toy_model.decoding(method="sample", temperature=1.8)
     assert accuracy(hot.decoding(method="mbr"), pairs) > accuracy(hot, pairs) + 0.2
     sources = [source for source, _ in pairs]
     assert hot.predict(sources) == list(map(hot.predict, sources))

@@ -19,8 +19,13 @@ def sample(
     *,
     count: int,
     temperature: float = 1.0,
+    floor: float = 0.0,
 ) -> list[list[Hypothesis]]:
-    """`count` independent outputs for each sentence, which depend on its own seed alone."""
+    """`count` independent outputs for each sentence, which depend on its own seed alone.
+
+    `floor` is taken off each probability. Label smoothing puts that much on every token, and
+    would make one draw in ten a random one.
+    """
     generators = [np.random.default_rng(seed) for seed in seeds]
     drawn: list[list[Hypothesis]] = [[] for _ in limits]
     active, limit = np.arange(len(limits)), np.asarray(limits)
@@ -29,8 +34,7 @@ def sample(
     is_open = np.ones((len(limits), count), dtype=bool)
     while len(active):
         log_probs = stepper.step(latest)
-        weights = np.exp((log_probs - log_probs.max(axis=2, keepdims=True)) / temperature)
-        bounds = weights.cumsum(axis=2)
+        bounds = (_above(log_probs, floor) ** (1 / temperature)).cumsum(axis=2)
         chances = 1 - np.stack([generators[at].random(count, np.float32) for at in active])
         tokens = (bounds < chances[..., None] * bounds[..., -1:]).sum(axis=2)
         totals += np.take_along_axis(log_probs, tokens[..., None], axis=2)[..., 0]
@@ -48,6 +52,14 @@ def sample(
         active, history, totals = active[kept], history[kept], totals[kept]
         latest, is_open = tokens[kept], is_open[kept]
     return drawn
+
+
+def _above(log_probs: NDArray[np.float32], floor: float) -> NDArray[np.float32]:
+    """Each probability less `floor`, relative to the likeliest token, which always remains."""
+    best = log_probs.max(axis=2, keepdims=True)
+    cut = np.minimum(floor / np.exp(best).clip(min=1e-30), 0.5)
+    weights: NDArray[np.float32] = (np.exp(log_probs - best) - cut).clip(min=0) / (1 - cut)
+    return weights
 
 
 def expected_chrf(texts: Sequence[str]) -> list[float]:

@@ -107,7 +107,9 @@ class LineTranslator:
             found = beam_search(stepper, limits, beam=self._beam, nbest=wanted, penalty=penalty)
             return [hypotheses[:wanted] for hypotheses in found]
         seeds = [[decoding.seed, *map(ord, join_words(piece.words))] for piece in pieces]
-        return sample(stepper, limits, seeds, count=self._beam, temperature=decoding.temperature)
+        floor = codec.settings.training.label_smoothing / len(codec.target)
+        heat = decoding.temperature
+        return sample(stepper, limits, seeds, count=self._beam, temperature=heat, floor=floor)
 
     def _rejoin(self, text: str, pieces: list[Piece]) -> Prediction:
         best = pieces[0].candidates if pieces else [Candidate("")]
