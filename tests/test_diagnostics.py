@@ -122,12 +122,13 @@ def test_gender_comes_from_a_tagger_or_from_listed_forms(write):
     items = write("en.txt", "\n".join(rows))
     found = WinoMT.read([items]).judge(["Die Ärztin ging", *["Der Arzt ging"] * 3], tagger)
     assert values(found) == pytest.approx(
-        {"gender accuracy": 75, "F1 male": 80, "F1 female": 200 / 3, "occupation found": 100}
+        {"gender accuracy": 75, "F1 male": 80, "F1 female": 200 / 3}
     )
     lists = {"variants": {"doctor-male": ["lékař"], "doctor-female": ["lékařka"]}}
     czech = WinoMT.read([items], write("cs.json", json.dumps(lists)))
     found = values(czech.judge(["Lékařka odešla.", "Lékař odešel.", "Lékař odešel.", "Pes."], None))
     assert (found["gender accuracy"], found["occupation found"]) == (50, 75)
+    assert values(czech.judge(["Der Arzt ging"] * 4, tagger))["occupation found"] == 0
 
 
 def test_winomt_is_near_the_published_figure_for_google(cli, mirror):

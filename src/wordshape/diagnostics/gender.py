@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
@@ -27,6 +28,11 @@ class Item(NamedTuple):
     sentence: str
     occupation: str
 
+    @property
+    def name(self) -> str:
+        """The occupation as word lists spell it."""
+        return " ".join(word for word in self.occupation.lower().split() if word not in _ARTICLES)
+
 
 class WordLists(BaseModel, extra="forbid"):
     determiners: dict[str, Gender] = {}
@@ -44,7 +50,7 @@ class WinoMT:
     items: list[Item]
     stereotypical: frozenset[Item]
     contrary: frozenset[Item]
-    lists: WordLists | None
+    lists: WordLists
 
     @classmethod
     def read(cls, files: Sequence[FilePath], lists: FilePath | None = None) -> "WinoMT":
@@ -52,7 +58,8 @@ class WinoMT:
         if len(files) not in (1, 3):
             raise UserError("--winomt takes en.txt, and then perhaps en_pro.txt and en_anti.txt.")
         items, pro, anti = [*map(_read_items, files), [], []][:3]
-        return cls(items, frozenset(pro), frozenset(anti), _read_lists(lists) if lists else None)
+        words = _read_lists(lists) if lists else WordLists()
+        return cls(items, frozenset(pro), frozenset(anti), words)
 
     @property
     def sources(self) -> list[str]:
@@ -62,46 +69,49 @@ class WinoMT:
         """Word lists are asked first. A gender that nothing tells counts as wrong."""
         sentences = (tagger or _untagged)(outputs)
         sides = [
-            (item.sentence.lower().split(), [token.form.lower() for token in sentence])
+            (item.sentence.lower().split(), _forms(sentence))
             for item, sentence in zip(self.items, sentences, strict=True)
         ]
-        cases = []
+        cases, named = [], []
         for item, sentence, links in zip(self.items, sentences, align(sides), strict=True):
             entity = _entity(item)
             places = sorted(j for i, j in links if i in entity)
-            if item.gender != "neutral" or not (self.lists and self.lists.variants):
-                cases.append((item, *self._gender(item, sentence, places)))
-        findings = share("gender accuracy", [item.gender == found for item, found, _ in cases])
+            if item.gender != "neutral" or not self.lists.variants:
+                cases.append((item, self._gender(item, sentence, places)))
+                # An aligner links some word to any occupation, so only a list can tell this.
+                if variants := [*chain(*self._variants(item).values())]:
+                    named.append(_holds(sentence, variants))
+        findings = share("gender accuracy", [item.gender == found for item, found in cases])
         for gender in ("male", "female"):
-            hits = [2 * (item.gender == found == gender) for item, found, _ in cases]
-            both = [(item.gender == gender) + (found == gender) for item, found, _ in cases]
+            hits = [2 * (item.gender == found == gender) for item, found in cases]
+            both = [(item.gender == gender) + (found == gender) for item, found in cases]
             findings |= share(f"F1 {gender}", hits, both)
         for name, some in (("stereotypical", self.stereotypical), ("contrary", self.contrary)):
-            rights = [item.gender == found for item, found, _ in cases if item in some]
+            rights = [item.gender == found for item, found in cases if item in some]
             findings |= share(f"{name} accuracy", rights)
-        return findings | share("occupation found", [is_found for _, _, is_found in cases])
+        return findings | share("occupation found", named)
 
-    def _gender(self, item: Item, sentence: Sentence, places: list[int]) -> tuple[str | None, bool]:
-        """The gender, and whether any word was found that stands for the occupation."""
-        lists, forms = self.lists or WordLists(), [token.form.lower() for token in sentence]
-        occupation = " ".join(w for w in item.occupation.lower().split() if w not in _ARTICLES)
-        if _holds(forms, lists.common_errors.get(occupation, ())):
-            return None, False
-        listed = [
-            gender
-            for gender in ("male", "female")
-            if _holds(forms, lists.variants.get(f"{occupation}-{gender}", ()))
-        ]
+    def _variants(self, item: Item) -> dict[str, list[str]]:
+        return {g: self.lists.variants.get(f"{item.name}-{g}", []) for g in ("male", "female")}
+
+    def _gender(self, item: Item, sentence: Sentence, places: list[int]) -> str | None:
+        lists = self.lists
+        if _holds(sentence, lists.common_errors.get(item.name, ())):
+            return None
+        listed = [gender for gender, own in self._variants(item).items() if _holds(sentence, own)]
         if len(listed) == 1:
-            return listed[0], True
-        if occupation in lists.exceptions:
-            return lists.exceptions[occupation], bool(places)
+            return listed[0]
+        if item.name in lists.exceptions:
+            return lists.exceptions[item.name]
         if lists.determiners:
-            return _by_determiner(forms, places, lists.determiners), bool(places)
+            return _by_determiner(_forms(sentence), places, lists.determiners)
         nouns_first = sorted((sentence[at] for at in places), key=lambda t: "NOUN" not in t.tags)
         tagged = (values for token in nouns_first if len(values := token.values("Gender")) == 1)
-        gender = _GENDERS.get(next(tagged, {""}).pop())
-        return gender, bool(listed) or any(sentence[at].tags for at in places)
+        return _GENDERS.get(next(tagged, {""}).pop())
+
+
+def _forms(sentence: Sentence) -> list[str]:
+    return [token.form.lower() for token in sentence]
 
 
 def _untagged(lines: Sequence[str]) -> list[Sentence]:
@@ -121,12 +131,11 @@ def _by_determiner(forms: list[str], places: list[int], determiners: Mapping[str
 def _entity(item: Item) -> range:
     """The occupation's words and its article."""
     words, at = item.sentence.lower().split(), item.position
-    size = sum(word not in _ARTICLES for word in item.occupation.lower().split())
-    return range(at - (at > 0 and words[at - 1] in _ARTICLES), at + size)
+    return range(at - (at > 0 and words[at - 1] in _ARTICLES), at + len(item.name.split()))
 
 
-def _holds(forms: list[str], phrases: Iterable[str]) -> bool:
-    text = f" {' '.join(forms)} "
+def _holds(sentence: Sentence, phrases: Iterable[str]) -> bool:
+    text = f" {' '.join(_forms(sentence))} "
     return any(f" {phrase.lower()} " in text for phrase in phrases)
 
 
