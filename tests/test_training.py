@@ -150,6 +150,7 @@ def test_a_model_is_never_replaced_unasked(tmp_path):
         ({"resume": True, "pairs": PAIRS[1:]}, "needs the data"),
         ({"resume": True, "settings": {"model.width": 64}}, "cannot change"),
         ({"overwrite": True, "settings": {"model.reader": "nope"}}, "no reader"),
+        ({"overwrite": True, "settings": {"model.factor": 5}}, "model.factor needs the reader"),
         ({"overwrite": True, "parent": tmp_path}, "same folder"),
     ]:
         with pytest.raises(UserError, match=message):

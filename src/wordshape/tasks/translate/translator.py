@@ -1,7 +1,7 @@
 """A trained translator."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -11,7 +11,7 @@ from wordshape.errors import UserError
 from wordshape.metrics import Scoring
 from wordshape.runtime.translating import PieceCache, Translating
 from wordshape.search import Stepper
-from wordshape.settings import DecodingSettings, Settings
+from wordshape.settings import DecodingSettings, Settings, flatten
 from wordshape.tasks.model import Model, Prediction
 from wordshape.tasks.presets import require
 from wordshape.tasks.translate.codec import Codec
@@ -65,6 +65,16 @@ class Translator(Model):
             given: Arrays = {"vectors": vectors, "marks": marks, **source.masks(sources)}
             return Translating(self.graphs, given, self.codec.barred)
         return self.network.start(self.codec.batch(sources))
+
+    @classmethod
+    def apply(cls, settings: Settings, changes: Mapping[str, Any]) -> Settings:
+        from wordshape.nn.readers import READERS, Downsampler
+
+        changed = super().apply(settings, changes)
+        is_asked = "model.factor" in flatten(changes) and changed.model.factor > 1
+        if is_asked and not issubclass(READERS[changed.model.reader], Downsampler):
+            raise UserError("model.factor needs the reader lee, canine or charformer.")
+        return changed
 
     @classmethod
     def check_settings(cls, settings: Settings) -> None:
