@@ -106,6 +106,17 @@ def test_a_schedule_in_minutes_ends_inside_them():
     assert rates[-1] < rates[0] / 20
 
 
+def test_dropout_rises_from_zero_in_each_stage():
+    settings = TrainingSettings(dropout=0.4, dropout_epochs=4, curriculum=[10, 0])
+    schedule, rates = Schedule(Budget(), settings, 100), []
+    for stage in (0, 0, 0, 1, 1, 2):
+        schedule.state.stage = stage
+        schedule.state.examples += 100
+        rates.append(schedule.dropout())
+        schedule.state.history.append({"epoch": schedule.epochs, "stage": stage})
+    assert rates == pytest.approx([0.1, 0.2, 0.3, 0.1, 0.2, 0.1])
+
+
 def test_each_epoch_holds_every_example_once_with_fresh_noise():
     def prepare(indices, seed):
         return [SimpleNamespace(index=i, seed=seed, lengths=(1 + i % 9, 5)) for i in indices]

@@ -218,7 +218,7 @@ class TrainingSettings(Section):
     dropout: Rate = 0.25
     """Dropout at its full strength."""
     dropout_epochs: Weight = 12
-    """Epochs over which dropout rises from zero, so that short runs get little."""
+    """Epochs over which dropout rises from zero, in each stage, so that short runs get little."""
     symbol_dropout: Rate = 0.0
     """Except in translators: chance that an input symbol is hidden."""
     label_smoothing: Rate = 0.1

@@ -73,9 +73,14 @@ class Schedule:
         return settings.learning_rate * min(1, warming, max(cooling, 0.01))
 
     def dropout(self) -> float:
-        """Data seen once cannot be overfitted, so dropout grows with repetition."""
-        ramp = self.settings.dropout_epochs
-        return self.settings.dropout * (min(1, self.epochs / ramp) if ramp else 1)
+        """Data seen once cannot be overfitted, so dropout grows with repetition.
+
+        Text in new units has to be learned anew, so each stage of a curriculum counts from zero.
+        """
+        ramp, state = self.settings.dropout_epochs, self.state
+        earlier = (r["epoch"] for r in state.history if r.get("stage", 0) < state.stage)
+        epochs = self.epochs - max(earlier, default=0)
+        return self.settings.dropout * (min(1, epochs / ramp) if ramp else 1)
 
     def should_validate(self) -> bool:
         state, most = self.state, self.settings.max_epochs
