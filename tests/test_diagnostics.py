@@ -13,7 +13,6 @@ from wordshape.diagnostics.analyses import Lemmatiser, Tagger, Token, read_analy
 from wordshape.diagnostics.gender import WinoMT
 from wordshape.diagnostics.morphology import Suite
 from wordshape.diagnostics.novelty import novelty
-from wordshape.edit import levenshtein
 
 WORDS = {
     "sieht": "VERB Tense=Pres",
@@ -111,10 +110,8 @@ def test_the_aligner_finds_words_that_have_moved():
     for found in (align(pairs), symmetrized(pairs)):
         right = sum(len(ours & true) for ours, true in zip(found, expected, strict=True))
         assert right > 0.9 * max(sum(map(len, found)), sum(map(len, expected)))
-    script = levenshtein.script("abc", "bc")
-    assert values(alignment_f1([script] * 2, [{(1, 0), (2, 1)}, {(0, 0), (2, 1)}])) == {
-        "alignment F1": 75
-    }
+    found = [{(1, 0), (2, 1)}] * 2
+    assert values(alignment_f1(found, [{(1, 0), (2, 1)}, {(0, 0), (2, 1)}])) == {"alignment F1": 75}
 
 
 def test_gender_comes_from_a_tagger_or_from_listed_forms(write):

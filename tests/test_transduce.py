@@ -7,10 +7,13 @@ from toy import as_tsv
 from toy_words import SMALL, TEST, TRAIN, pronounce, pronunciations
 
 import wordshape
+from wordshape.diagnostics.alignment import alignment_f1
 from wordshape.settings import WordSettings
 from wordshape.tasks.presets import read_preset
 from wordshape.tasks.transduce.codec import Form
+from wordshape.tasks.transduce.links import links
 from wordshape.tasks.transduce.transducer import Transducer
+from wordshape.text.pairs import COLUMNS, Pair
 from wordshape.text.records import read_words
 
 AMBIGUOUS = [("lelo", "L IY L OW"), ("lelo", "L EH L OW")] * 15
@@ -55,6 +58,22 @@ def test_each_preset_learns_and_explains(preset, settings, steps, most, tmp_path
     edits = model.explain("boxe", "B OW K S").script.edits
     assert "".join(edit.source for edit in edits) == "boxe"
     assert [edit.target for edit in edits if edit.target] == ["B", "OW", "K", "S"]
+    pairs = [Pair(*pair) for pair in pronunciations(TEST) if "x" not in pair[0]]
+    found = links(model, pairs)
+    assert found == [links(model, [pair])[0] for pair in pairs]
+    diagonals = [{(at, at) for at in range(len(pair.target.split()))} for pair in pairs]
+    assert alignment_f1(found, diagonals)["alignment F1"].value > 50
+    if model.architecture != "seq2seq":
+        assert found == [substitutions(model.explain(*pair).script.edits) for pair in pairs]
+
+
+def substitutions(edits):
+    rows, columns = (np.cumsum([bool(getattr(e, side)) for e in edits]) for side in COLUMNS)
+    return {
+        (i - 1, j - 1)
+        for e, i, j in zip(edits, rows, columns, strict=True)
+        if e.source and e.target
+    }
 
 
 def test_the_default_pronounces_unseen_words_in_either_case_or_in_disguise(model):

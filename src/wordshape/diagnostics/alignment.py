@@ -1,12 +1,11 @@
 """Align parallel sequences without supervision, and score other alignments against that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
 from wordshape.diagnostics.finding import Findings, share
-from wordshape.edit.script import Script
 
 Links = set[tuple[int, int]]
 Sides = tuple[Sequence[str], Sequence[str]]
@@ -73,14 +72,7 @@ def _grown(one: Links, other: Links) -> Links:
     return links
 
 
-def alignment_f1(scripts: Iterable[Script], references: Sequence[Links]) -> Findings:
-    """The mean F1 of each script's substitutions."""
-    scores = []
-    for script, reference in zip(scripts, references, strict=True):
-        links, i, j = set(), 0, 0
-        for edit in script.edits:
-            if edit.source and edit.target:
-                links.add((i, j))
-            i, j = i + bool(edit.source), j + bool(edit.target)
-        scores.append(2 * len(links & reference) / max(1, len(links) + len(reference)))
-    return share("alignment F1", scores)
+def alignment_f1(found: Sequence[Links], references: Sequence[Links]) -> Findings:
+    """The mean of each pair's F1."""
+    both = zip(found, references, strict=True)
+    return share("alignment F1", [2 * len(a & b) / max(1, len(a) + len(b)) for a, b in both])

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from wordshape.models.batch import Batch
 from wordshape.nn.embeddings import LearnedEmbedding, SymbolEmbedding, autocast
 from wordshape.nn.encoders import DECODERS, ENCODERS
 from wordshape.nn.losses import cross_entropy
-from wordshape.nn.transformer import LayerCache
+from wordshape.nn.transformer import LayerCache, SourceAttention
 from wordshape.settings import Settings
 from wordshape.text.symbols import CONTROLS, END, PADDING
 
@@ -133,3 +134,18 @@ class WordSeq2Seq(WordNetwork):
 
     def start(self, batch: Batch) -> Steps:
         return Steps(self, batch)
+
+    def attention(self, batch: Batch) -> Tensor:
+        """The mean of all heads and layers, on the true target: (words, source, target)."""
+        layers = []
+
+        def note(layer: SourceAttention, inputs: tuple[Tensor, ...]) -> None:
+            x, keys, _, bias = inputs
+            layers.append(layer.shares(x, keys, bias))
+
+        with ExitStack() as hooks:
+            for layer in self.decoder.modules():
+                if isinstance(layer, SourceAttention):
+                    hooks.enter_context(layer.register_forward_pre_hook(note))
+            self.teach(batch)
+        return torch.stack(layers).mean(dim=(0, 2)).mT

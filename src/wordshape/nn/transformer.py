@@ -41,14 +41,22 @@ class Attention(nn.Module):
         queries = self._split(self.query(x))
         if queries.is_cpu and self.training:
             # On sentences, the fused CPU kernel's backward pass is several times slower than this.
-            scores = queries @ keys.mT * queries.shape[-1] ** -0.5
-            mixed = (scores if bias is None else scores + bias).softmax(dim=-1) @ values
+            mixed = _shares(queries, keys, bias) @ values
         else:
             mixed = F.scaled_dot_product_attention(queries, keys, values, bias)
         return self.output(mixed.transpose(1, 2).flatten(2))
 
+    def shares(self, x: Tensor, keys: Tensor, bias: Tensor | None) -> Tensor:
+        """How `forward` weighs the values: (batch, heads, queries, keys)."""
+        return _shares(self._split(self.query(x)), keys, bias)
+
     def _split(self, x: Tensor) -> Tensor:
         return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2).contiguous()
+
+
+def _shares(queries: Tensor, keys: Tensor, bias: Tensor | None) -> Tensor:
+    scores = queries @ keys.mT * queries.shape[-1] ** -0.5
+    return (scores if bias is None else scores + bias).softmax(dim=-1)
 
 
 @dataclass

@@ -21,6 +21,7 @@ from wordshape.reports.copies import NATURAL_RATES
 from wordshape.studies.materials import Materials
 from wordshape.studies.recipe import Setup, Test
 from wordshape.tasks.model import Model
+from wordshape.tasks.transduce.links import links, sides
 from wordshape.tasks.transduce.transducer import Transducer
 from wordshape.text.pairs import Pair
 
@@ -93,15 +94,11 @@ class Examination:
         return suite.judge(outputs, tagger(self.materials))
 
     def _alignment(self) -> Findings:
-        """Of a model that has edits of its own, against an aligner that saw training pairs too."""
+        """Against an aligner that saw the training pairs too."""
         model, pairs = self.model, self.pairs
         assert isinstance(model, Transducer)
-        if model.explain(*pairs[0]).aligner != "model":
-            return {}
-        everything = [*pairs, *self.materials.pairs(self.setup, "train")]
-        sides = [(model.codec.fields(s)[0], model.codec.form.target(t)) for s, t in everything]
-        scripts = (model.explain(*pair).script for pair in pairs)
-        return alignment_f1(scripts, symmetrized(sides)[: len(pairs)])
+        everything = sides(model, [*pairs, *self.materials.pairs(self.setup, "train")])
+        return alignment_f1(links(model, pairs), symmetrized(everything)[: len(pairs)])
 
 
 def tagger(materials: Materials) -> Tagger:

@@ -1,6 +1,6 @@
 """A model's networks in PyTorch. An exported model has `Graphs` in their place."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import torch
@@ -40,8 +40,8 @@ class Networks:
         return torch.stack([member(batch) for member in self.module.children()]).cpu().numpy()
 
     @torch.no_grad()
-    def arcs(self, arrays: Arrays) -> NDArray[np.float32]:
-        """The lattice of the first pair, by the first member."""
-        first: Any = next(self.module.children())
-        arcs: NDArray[np.float32] = first.arcs(self.tensors(arrays))[0].cpu().numpy()
-        return arcs
+    def inspect(self, part: Literal["arcs", "attention"], arrays: Arrays) -> NDArray[np.float32]:
+        """That table of each pair, by the first member."""
+        first = next(self.module.children())
+        tables: NDArray[np.float32] = getattr(first, part)(self.tensors(arrays)).cpu().numpy()
+        return tables

@@ -118,7 +118,7 @@ class Matcher(Model):
         left, right = ordered(*given)
         aligner = "model"
         if self.architecture == "edit":
-            arcs = self.networks.arcs(self.codec.batch([(left, right)]))
+            arcs = self.networks.inspect("arcs", self.codec.batch([(left, right)]))[0]
             script = Script.best(arcs, [*left, ""], [*right, ""])
         elif self.architecture == "levenshtein":
             script = levenshtein.script([*left], [*right])

@@ -64,6 +64,10 @@ class Reading(NamedTuple):
     held: list[str]
     """The unseen symbols for which `symbols` has a stand-in, to be copied."""
 
+    def masking(self, target: Word) -> list[str]:
+        """`target` as the network would write it."""
+        return [STAND_IN if symbol in self.held else symbol for symbol in target]
+
 
 @dataclass(frozen=True)
 class Codec:

@@ -94,11 +94,11 @@ class Transducer(Model):
         if target is None or max(len(written), len(symbols)) > MAX_ALIGNED:
             raise UserError(f"Only texts of up to {MAX_ALIGNED} symbols are aligned.")
         reading = codec.read(written, features)
-        read = [STAND_IN if symbol in reading.held else symbol for symbol in symbols]
+        read = reading.masking(symbols)
         shown = written if len(written) == len(reading.symbols) else reading.symbols
         has_edits = self.architecture == "edit" and not self.graphs
         if has_edits:
-            arcs = self.networks.arcs(codec.batch([reading], [read]))
+            arcs = self.networks.inspect("arcs", codec.batch([reading], [read]))[0]
             rows = shown if self.settings.model.normalized else ["", *shown]
             script = Script.best(arcs, rows, [*symbols, ""])
         else:
