@@ -8,12 +8,15 @@ from pathlib import Path
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from wordshape.metrics.scoring import TITLES
 from wordshape.studies.summary import Row, Summary
 from wordshape.text.files import replacing
 
 log = logging.getLogger(__name__)
+
+_COLORS, _MARKERS, _LEGEND_ROWS = 10, "o^sD", 24
 
 
 def plot_columns(summary: Summary, path: Path) -> None:
@@ -34,7 +37,8 @@ def plot_columns(summary: Summary, path: Path) -> None:
 
 def plot_pairs(summary: Summary, path: Path) -> None:
     """One column against another. Against an axis of numbers, the other axes make curves."""
-    with _drawing(summary.title, (5.5 * len(summary.plots), 4.5), path) as figure:
+    legend: dict[str, Line2D] = {}
+    with _drawing(summary.title, (1.5 + 5 * len(summary.plots), 4.5), path) as figure:
         panels = figure.subplots(1, len(summary.plots), squeeze=False)[0]
         for axes, (across, up) in zip(panels, summary.plots, strict=True):
             curves = defaultdict(list)
@@ -44,11 +48,17 @@ def plot_pairs(summary: Summary, path: Path) -> None:
                     name = ", ".join(text for axis, text in row.labels.items() if axis != across)
                     curves[name].append((x, y))
             for name, points in curves.items():
-                axes.plot(*zip(*sorted(points), strict=True), "o-", markersize=4)
-                axes.annotate(name, max(points), (3, 3), textcoords="offset points", fontsize=8)
+                at = [*legend, name].index(name)  # The same look in every panel.
+                look = f"C{at % _COLORS}{_MARKERS[at // _COLORS % len(_MARKERS)]}-"
+                (legend[name],) = axes.plot(*zip(*sorted(points), strict=True), look)
             axes.set(xlabel=across, ylabel=up)
             if not curves:
                 log.warning("No row has both '%s' and '%s' to plot.", across, up)
+        if any(legend):
+            columns = 1 + len(legend) // _LEGEND_ROWS
+            figure.legend(
+                legend.values(), legend, loc="outside right upper", ncols=columns, fontsize=8
+            )
 
 
 def _value(summary: Summary, row: Row, title: str) -> float | None:
