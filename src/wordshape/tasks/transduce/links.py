@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from wordshape.diagnostics.alignment import Links, Sides
 from wordshape.edit.lattice import SUBSTITUTE, solve
 from wordshape.errors import UserError
-from wordshape.tasks.model import MAX_ALIGNED
 from wordshape.tasks.transduce.codec import Reading
-from wordshape.tasks.transduce.transducer import Transducer
+from wordshape.tasks.transduce.transducer import Transducer, check_alignable
 from wordshape.text.pairs import Pair
 
 _LEAST_ATTENTION = 0.15  # As in Libovický and Fraser (2022).
@@ -30,8 +29,7 @@ def links(model: Transducer, pairs: Sequence[Pair]) -> list[Links]:
     words, shapes = _read(model, pairs), defaultdict(list)
     for at, (reading, target) in enumerate(words):
         shapes[len(reading.symbols), len(target)].append(at)
-    if max(map(max, shapes), default=0) > MAX_ALIGNED:
-        raise UserError(f"Only texts of up to {MAX_ALIGNED} symbols are aligned.")
+    check_alignable(max(map(max, shapes), default=0))
     found: list[Links] = [set() for _ in pairs]
     for (rows, columns), alike in shapes.items():
         size = 1 + _CELLS // ((1 + rows) * (1 + columns))

@@ -87,12 +87,12 @@ class Transducer(Model):
         written, features = codec.fields(line)
         if "\t" in line and self.fields == 1:
             raise UserError("This model takes no features.")
-        if target is None and len(written) <= MAX_ALIGNED:
+        check_alignable(len(written))
+        if target is None:
             prediction = next(self.stream(line))
             target, probability = prediction.output, prediction.probability
-        symbols = codec.form.target(target or "")
-        if target is None or max(len(written), len(symbols)) > MAX_ALIGNED:
-            raise UserError(f"Only texts of up to {MAX_ALIGNED} symbols are aligned.")
+        symbols = codec.form.target(target)
+        check_alignable(len(symbols))
         reading = codec.read(written, features)
         read = reading.masking(symbols)
         shown = written if len(written) == len(reading.symbols) else reading.symbols
@@ -168,3 +168,8 @@ class Transducer(Model):
             return Mixture([Transducing(self.graphs, member, arrays) for member in members])
         batch = self.networks.tensors(arrays)
         return Mixture([member.start(batch) for member in self.members])
+
+
+def check_alignable(symbols: int) -> None:
+    if symbols > MAX_ALIGNED:
+        raise UserError(f"Only texts of up to {MAX_ALIGNED} symbols are aligned.")
