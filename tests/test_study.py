@@ -228,3 +228,15 @@ def test_a_reversed_study_reads_the_other_column(recipe, write, tmp_path):
     wordshape.study(write("recipe.toml", text), tmp_path)
     [folder] = tmp_path.glob("cells/*/model")
     assert wordshape.load(folder).predict("B AA K") == "bak"
+
+
+def test_the_examples_come_from_the_search_that_was_scored(recipe, write, tmp_path):
+    text = 'task = "transduce"\ndata = "words"\npreset = "learned-edit"\n'
+    wordshape.study(write("recipe.toml", f"{text}tests.a.decoding.length_penalty = 5"), tmp_path)
+    [cell] = tmp_path.glob("cells/*")
+    sources, _, outputs = zip(
+        *json.loads((cell / "result.json").read_bytes())["examples"], strict=True
+    )
+    model = wordshape.load(cell / "model")
+    assert list(outputs) == model.decoding(length_penalty=5).predict(list(sources))
+    assert list(outputs) != model.predict(list(sources))

@@ -103,7 +103,7 @@ def _run(cell: Cell, place: Path, materials: Materials) -> None:
         "facts": _facts(model, place / "model") | ({"speed": first.speed()} if first else {}),
         "threads": thread_limit(),
         "hardware": model.provenance.get("hardware", []),
-        "examples": [[*p, model.predict(p.source)] for p in first.pairs[:_EXAMPLES]]
+        "examples": [[*p, first.model.predict(p.source)] for p in first.pairs[:_EXAMPLES]]
         if first
         else [],
     }
