@@ -67,6 +67,20 @@ def test_each_preset_learns_and_explains(preset, settings, steps, most, tmp_path
         assert found == [substitutions(model.explain(*pair).script.edits) for pair in pairs]
 
 
+@pytest.mark.parametrize(
+    ("changes", "penalty"),
+    [
+        ({"model.normalized": False}, 0),
+        ({"edit.em": 0}, 0),
+        ({"model.normalized": False, "edit.em": 0}, 1),
+        ({"model.normalized": False, "edit.em": 0, "decoding.length_penalty": 0}, 0),
+    ],
+)
+def test_the_published_form_without_em_gets_a_length_penalty(changes, penalty, tmp_path):
+    model = trained(pronunciations(TRAIN[:50]), tmp_path, 1, changes)
+    assert model.settings.decoding.length_penalty == penalty
+
+
 def substitutions(edits):
     rows, columns = (np.cumsum([bool(getattr(e, side)) for e in edits]) for side in COLUMNS)
     return {

@@ -1,7 +1,7 @@
 """A trained transducer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -119,6 +119,12 @@ class Transducer(Model):
         return read_words(data, layout)
 
     @classmethod
+    def apply(cls, settings: Settings, changes: Mapping[str, Any]) -> Settings:
+        if _stops_early(super().apply(settings, changes)) and not _stops_early(settings):
+            settings = settings.updated({"decoding.length_penalty": 1})
+        return super().apply(settings, changes)
+
+    @classmethod
     def create(cls, pairs: Sequence[Pair], settings: Settings, parent: Self | None = None) -> Self:
         require(settings, architecture=["seq2seq", "edit", "learned-edit"])
         if settings.model.architecture == "seq2seq":
@@ -173,3 +179,8 @@ class Transducer(Model):
 def check_alignable(symbols: int) -> None:
     if symbols > MAX_ALIGNED:
         raise UserError(f"Only texts of up to {MAX_ALIGNED} symbols are aligned.")
+
+
+def _stops_early(settings: Settings) -> bool:
+    """Whether a beam with no length penalty would often find the empty word best."""
+    return not (settings.model.normalized or settings.edit.em)
